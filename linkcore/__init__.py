@@ -1,0 +1,1 @@
+"""Re-identification risk in location data."""

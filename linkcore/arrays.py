@@ -1,0 +1,21 @@
+"""Names for the array types, and the decorator for loops that numba compiles."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile on first call, keep the machine code on disk, and release the GIL while running."""
+    import numba
+
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,1 @@
+"""Attacks that link the people of one file to the people of another."""

@@ -1,0 +1,50 @@
+"""Runs a function over blocks of work on all cores, reporting progress as blocks finish."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+_Block = TypeVar("_Block")
+_Result = TypeVar("_Result")
+
+Listener = Callable[[str, float], None]
+"""Hears the name of a step and the share of it that is done. Raising from it cancels the work."""
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def watching(listener: Listener) -> Iterator[None]:
+    """Send the progress of every analysis inside the block to `listener`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report_progress(step: str, done: float) -> None:
+    if listener := _listener.get():
+        listener(step, done)
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_blocks(
+    function: Callable[[_Block], _Result], blocks: Sequence[_Block], step: str
+) -> list[_Result]:
+    """`function` of each block, in order. Threads help only if `function` releases the GIL."""
+    results = []
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        for result in pool.map(function, blocks):
+            results.append(result)
+            report_progress(step, len(results) / len(blocks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

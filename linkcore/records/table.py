@@ -1,0 +1,102 @@
+"""The one validated table that every analysis starts from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from linkcore.arrays import Floats, Ints, Texts
+from linkcore.records.account import LoadReport
+
+SECOND_US = 1_000_000
+MINUTE_US = 60 * SECOND_US
+HOUR_US = 60 * MINUTE_US
+DAY_US = 24 * HOUR_US
+
+
+@dataclass(frozen=True, eq=False)
+class Towers:
+    """Cell towers. A position belongs to the nearest one."""
+
+    ids: Texts
+    lat: Floats
+    lon: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Who was where and when, as columns sorted by person and then time.
+
+    People and places are numbered from 0, and `user_ids` and `place_ids` give their names. Every
+    person has at least one record. Instances compare and hash by identity, and are never changed.
+    """
+
+    user_ids: Texts
+    person: Ints
+    """int32 positions in `user_ids`."""
+    time_us: Ints
+    """int64 microseconds since 1970, UTC."""
+    lat: Floats | None = None
+    lon: Floats | None = None
+    place: Ints | None = None
+    """int32 positions in `place_ids`, which is sorted as text."""
+    place_ids: Texts | None = None
+    by_place: bool = False
+    """Whether analyses use place ids. Always true without coordinates."""
+    towers: Towers | None = None
+    """If given, the places are these towers' Voronoi cells."""
+    timezone: str | None = None
+    """The zone that the user named for this file, if any."""
+    name: str = "records"
+    report: LoadReport | None = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.person)
+
+    def __repr__(self) -> str:
+        return f"<Records {self.name!r}: {len(self):,} records of {self.people:,} people>"
+
+    @property
+    def people(self) -> int:
+        return len(self.user_ids)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Person i's records are the rows from `starts[i]` up to `starts[i + 1]`."""
+        return np.searchsorted(self.person, np.arange(self.people + 1, dtype=self.person.dtype))
+
+    @property
+    def records_per_person(self) -> Ints:
+        return np.diff(self.starts)
+
+    @cached_property
+    def period_us(self) -> tuple[int, int]:
+        """The first and last instant, leaving out stray dates.
+
+        A date is stray if it lies further from the middle 98% of the records than that middle is
+        long (and than a day).
+        """
+        sample = self.time_us[:: max(1, len(self) // 200_000)]
+        edge = max(len(sample) // 100, 1) if len(sample) >= 5 else 0
+        low, high = np.sort(sample)[[edge, -1 - edge]]
+        reach = max(high - low, DAY_US)
+        usual = (self.time_us >= low - reach) & (self.time_us <= high + reach)
+        return (
+            int(self.time_us.min(where=usual, initial=low)),
+            int(self.time_us.max(where=usual, initial=high)),
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns `user`, `time` (UTC), then `lat`, `lon` and/or `place`."""
+        frame = pd.DataFrame(
+            {
+                "user": pd.Categorical.from_codes(self.person, pd.Index(self.user_ids)),
+                "time": pd.DatetimeIndex(self.time_us.view("datetime64[us]"), tz="UTC"),
+            }
+        )
+        if self.lat is not None and self.lon is not None:
+            frame["lat"], frame["lon"] = self.lat, self.lon
+        if self.place is not None and self.place_ids is not None:
+            frame["place"] = pd.Categorical.from_codes(self.place, pd.Index(self.place_ids))
+        return frame

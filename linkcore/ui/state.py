@@ -1,0 +1,56 @@
+"""One visitor's data, and the results derived from it. Nothing here is shared between visitors."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, ParamSpec, TypeVar
+
+import streamlit as st
+
+from linkcore.records.study import Study
+from linkcore.samples import DEFAULT_SAMPLE, load_sample
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_RESULTS_KEPT = 128
+
+
+@dataclass
+class Visit:
+    study: Study
+    results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+
+
+def _visit() -> Visit:
+    if "visit" not in st.session_state:
+        load(load_sample(DEFAULT_SAMPLE))
+    visit: Visit = st.session_state["visit"]
+    return visit
+
+
+def current() -> Study:
+    return _visit().study
+
+
+def load(study: Study) -> None:
+    """Replace the data, dropping all that was derived from the old."""
+    st.session_state["visit"] = Visit(study)
+
+
+def remember(
+    function: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Result:
+    """`function(*args, **kwargs)`, computed once for this visitor and this data.
+
+    The function must be importable and the arguments hashable. Tables hash by identity, so a
+    changed table can never get an old result.
+    """
+    results = _visit().results
+    key = function, args, tuple(kwargs.items())
+    if key not in results:
+        results[key] = function(*args, **kwargs)
+        if len(results) > _RESULTS_KEPT:
+            results.popitem(last=False)
+    results.move_to_end(key)
+    result: _Result = results[key]
+    return result
