@@ -1,11 +1,49 @@
 """What happened to every row of a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class DroppedRow:
+    """One example of a row that was left out."""
+
+    reason: str
+    line: int
+    """The line of a text file or sheet; in Parquet files and data frames, the row, from 1."""
+    column: str
+    value: str
+    file: str = ""
+    """The file inside a folder or archive, if there are several."""
+
+    def __str__(self) -> str:
+        where = [self.file, f"line {self.line:,}", self.column and f"column {self.column!r}"]
+        return f"{', '.join(filter(None, where))}: {self.value!r}"
 
 
 @dataclass(frozen=True)
 class LoadReport:
+    """`rows_read` is always the number of records plus all that were dropped."""
+
     rows_read: int
     dropped: dict[str, int]
     """Rows left out, by reason."""
     notices: tuple[str, ...] = ()
+    """Sentences for the user. They quote the file, so show them as plain text."""
+    examples: tuple[DroppedRow, ...] = ()
+    """The first few rows dropped for each reason, except duplicates."""
+    columns: tuple[str, ...] = ()
+    """All columns of the file. Without a header they are `column 1`, `column 2` and so on."""
+    used: dict[str, str] = field(default_factory=dict)
+    """The column read for each of `user`, `date`, `time`, `lat`, `lon` and `place`, if any."""
+    unassessed: tuple[str, ...] = ()
+    """Columns that were not read."""
+    day_first: bool | None = None
+    """The order in which dates such as 03/04/2024 were read; None if there are none."""
+    timezone: str | None = None
+    """The zone in which times that state none were read; None if all state theirs."""
+    epoch_unit: str | None = None
+    """The unit in which times given as numbers were read; None if there are none."""
+    guessed: dict[str, str] = field(default_factory=dict)
+    """Each `ReadOptions` field that the reader had to choose, with its choice in words."""
+    sha256: str | None = None
+    """Of the file's bytes; of the names and digests of a folder's files; None for a data frame."""

@@ -1,0 +1,87 @@
+"""The options that every command has for reading records."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from linkcore.records.options import ReadOptions
+    from linkcore.records.table import Records
+
+_COLUMNS = {
+    "user": "the person's id",
+    "time": "the time",
+    "date": "the date, if the time column holds only the time of day",
+    "lat": "the latitude",
+    "lon": "the longitude",
+    "place": "the place or tower id; analyses then use it instead of coordinates",
+}
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading files", "Needed only when a file is ambiguous.")
+    for role, meaning in _COLUMNS.items():
+        group.add_argument(f"--{role}-col", metavar="NAME", help=f"column with {meaning}")
+    group.add_argument(
+        "--timezone", metavar="ZONE", help="zone of times that state none (default: UTC)"
+    )
+    order = group.add_mutually_exclusive_group()
+    for flag, value, date in ("--day-first", True, "3 April"), ("--month-first", False, "4 March"):
+        order.add_argument(
+            flag, dest="day_first", action="store_const", const=value, help=f"03/04/2024 is {date}"
+        )
+    group.add_argument(
+        "--epoch-unit",
+        choices=["s", "ms", "us", "ns", "excel"],
+        help="what times given as plain numbers count",
+    )
+    group.add_argument(
+        "--swap-lat-lon",
+        action="store_true",
+        help="the latitude column holds longitudes, and the reverse",
+    )
+    group.add_argument(
+        "--swap-lat-lon-in",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="the same, for this one of two files",
+    )
+    group.add_argument(
+        "--towers", metavar="FILE", help="table of cell towers: id, latitude, longitude"
+    )
+    group.add_argument("--sheet", metavar="NAME", help="sheet of a workbook")
+    group.add_argument("--encoding", metavar="NAME", help="character set of a text file")
+
+
+def reading_options(path: str, args: argparse.Namespace) -> ReadOptions:
+    from pathlib import Path
+
+    from linkcore.records.options import ReadOptions
+    from linkcore.records.towers import read_towers
+
+    chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
+    chosen["towers"] = read_towers(args.towers) if args.towers else None
+    chosen["swap_lat_lon"] |= any(
+        Path(named).resolve() == Path(path).resolve() for named in args.swap_lat_lon_in
+    )
+    return ReadOptions(**chosen)
+
+
+def read_file(path: str, args: argparse.Namespace) -> Records:
+    """The records of a file or folder. Notices go to standard error."""
+    from linkcore.records.read import read_records
+
+    records = read_records(path, reading_options(path, args))
+    if records.report:
+        print_notices(f"{records.name}: {notice}" for notice in records.report.notices)
+    return records
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
