@@ -1,0 +1,1 @@
+"""Synthetic pairs of files, with the truth about who is who."""

@@ -1,0 +1,168 @@
+"""The residents' habits, and where those put each of them at any moment."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from linkcore.arrays import Floats, Ints
+from linkcore.simulation.layout import Layout, Positions
+
+
+class Doing(IntEnum):
+    HOME = 0
+    WORK = 1
+    TRAVEL = 2
+    OUT = 3
+
+
+# A day has eight spells. Each person keeps these hours a little early or late.
+_SPELL_ENDS_H = np.array([7.75, 8.75, 12.25, 13.5, 17.0, 18.0, 21.5])
+_MORNING, _TO_WORK, _FORENOON, _LUNCH, _AFTERNOON, _FROM_WORK, _EVENING, _NIGHT = range(8)
+_CHANCE_OUT = np.array(
+    [
+        [0, 0.0, 0.35, 0.45, 0.5, 0.35, 0.45, 0],  # a free day
+        [0, 0.0, 0.00, 0.55, 0.0, 0.00, 0.35, 0],  # a working day
+    ]
+)
+_FAVOURITES = 10
+_EXPLORING = 0.3
+_FRIDAY, _SATURDAY = 4, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Residents:
+    """One row a resident. Housemates share a home, and some outings."""
+
+    town: Layout
+    household: Ints
+    home: Ints
+    work: Ints
+    workdays: Ints
+    """One bit for each day of the week, Monday lowest."""
+    by_train: Floats
+    """The chance of travelling to work through the stations."""
+    late_h: Floats
+    lunch_spots: Ints
+    favourites: Ints
+    """Venues, the best liked first."""
+    club: Ints
+    """A venue visited every week, on the evening of `club_day`."""
+    club_day: Ints
+    supporter: Floats
+    """The chance of being at the stadium on a Saturday afternoon."""
+    salt: int
+
+
+def settle_residents(count: int, town: Layout, rng: np.random.Generator) -> Residents:
+    household = np.cumsum(rng.random(count) < 0.7)
+    home = town.homes.anywhere(rng.random(count + 1))[household]
+    near_home = town.homes.district[home]
+    work = np.where(
+        rng.random(count) < 0.25,
+        town.workplaces.within(near_home, rng.random(count)),
+        town.workplaces.anywhere(rng.random(count)),
+    )
+    near_work = town.workplaces.district[work]
+    favourites = town.venues.anywhere(rng.random((count, _FAVOURITES)))
+    for ranks, district in (([0, 2, 5, 8], near_home), ([3, 6], near_work)):
+        favourites[:, ranks] = town.venues.within(
+            district[:, None], rng.random((count, len(ranks)))
+        )
+    weeks = [0b0011111, 0b0001111, 0b0010101, 0b1111100, 0]
+    return Residents(
+        town,
+        household,
+        home,
+        work,
+        workdays=rng.choice(weeks, count, p=[0.66, 0.08, 0.06, 0.06, 0.14]),
+        by_train=np.where(rng.random(count) < 0.45, 0.9, 0.05),
+        late_h=rng.normal(0, 0.6, count).clip(-1.5, 1.5),
+        lunch_spots=town.venues.within(near_work[:, None], rng.random((count, 3))),
+        favourites=favourites,
+        club=town.venues.within(near_home, rng.random(count)),
+        club_day=rng.integers(7, size=count),
+        supporter=np.where(rng.random(count) < 0.12, 0.8, 0.01),
+        salt=int(rng.integers(2**62)),
+    )
+
+
+def whereabouts(residents: Residents, who: Ints, hours: Floats) -> tuple[Positions, Ints]:
+    """Where each of `who` is, and what they are `Doing`, that many hours after the start.
+
+    The answer depends only on the person and the moment, so two services that ask about the same
+    moment agree, and no diary has to be stored.
+    """
+    town = residents.town
+    day = (hours / 24).astype(np.int64)
+    weekday = day % 7
+    spell = np.searchsorted(_SPELL_ENDS_H, hours - 24 * day - residents.late_h[who])
+    working = (residents.workdays[who] >> weekday) & 1
+    working &= _luck(residents.salt, who, day) > 0.07
+    luck = _luck(residents.salt + 1, who, 8 * day + spell)
+
+    position = town.homes.position[residents.home[who]]
+    doing = np.full(len(who), Doing.HOME, np.int8)
+
+    def move(rows: Ints, to: Positions | complex, activity: Doing) -> None:
+        position[rows], doing[rows] = to, activity
+
+    on_duty = working == 1
+    rows = np.flatnonzero(on_duty & (spell >= _FORENOON) & (spell <= _FROM_WORK))
+    move(rows, town.workplaces.position[residents.work[who[rows]]], Doing.WORK)
+
+    commuting = on_duty & ((spell == _TO_WORK) | (spell == _FROM_WORK))
+    rows = np.flatnonzero(commuting & (luck < residents.by_train[who]))
+    move(rows, _station(residents, who[rows], luck[rows]), Doing.TRAVEL)
+
+    evening = spell == _EVENING
+    party = evening & ((weekday == _FRIDAY) | (weekday == _SATURDAY))
+    rows = np.flatnonzero(luck < _CHANCE_OUT[working, spell] + 0.25 * party)
+    venue = _outing(residents, who[rows], 8 * day[rows] + spell[rows])
+    lunching = on_duty[rows] & (spell[rows] == _LUNCH)
+    spot = (3 * (luck[rows[lunching]] / _CHANCE_OUT[1, _LUNCH]) ** 2).astype(int)
+    venue[lunching] = residents.lunch_spots[who[rows[lunching]], spot]
+    move(rows, town.venues.position[venue], Doing.OUT)
+
+    rows = np.flatnonzero(evening & (weekday == residents.club_day[who]) & (luck < 0.85))
+    move(rows, town.venues.position[residents.club[who[rows]]], Doing.OUT)
+
+    match = (weekday == _SATURDAY) & (spell == _AFTERNOON) & ~on_duty
+    move(np.flatnonzero(match & (luck < residents.supporter[who])), town.stadium, Doing.OUT)
+    return position, doing
+
+
+def _station(residents: Residents, who: Ints, luck: Floats) -> Positions:
+    """One end of the journey, or the central station, where people change trains."""
+    town = residents.town
+    stage = luck / residents.by_train[who]
+    district = np.where(
+        stage < 0.5,
+        town.homes.district[residents.home[who]],
+        town.workplaces.district[residents.work[who]],
+    )
+    return town.stations[np.where(stage > 0.88, 0, district)]
+
+
+def _outing(residents: Residents, who: Ints, occasion: Ints) -> Ints:
+    """A favourite venue or a new one. At times a household follows one member's choice."""
+    household = residents.household[who]
+    together = _luck(residents.salt + 2, household, occasion) < 0.35
+    chooser = who.copy()
+    chooser[together] = np.searchsorted(residents.household, household[together])
+    luck = _luck(residents.salt + 3, chooser, occasion)
+    liking = (luck - _EXPLORING).clip(0) / (1 - _EXPLORING)
+    venue = residents.favourites[chooser, ((_FAVOURITES + 1) ** liking).astype(int) - 1]
+    exploring = luck < _EXPLORING
+    venue[exploring] = residents.town.venues.anywhere(luck[exploring] / _EXPLORING)
+    return venue
+
+
+def _luck(salt: int, who: Ints, occasion: Ints) -> Floats:
+    """A number uniform in [0, 1) that is fixed by its arguments (SplitMix64's mixing step)."""
+    bits = ((who.astype(np.int64) << 24) + occasion).view(np.uint64)
+    bits += np.uint64(salt * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return (bits >> np.uint64(32)) / 2.0**32
