@@ -1,0 +1,10 @@
+"""The dashboard. Start it with `linkcore` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from linkcore.ui.navigation import show_current_page
+from linkcore.ui.server import MIDDLEWARE, lifespan, report_failure
+
+app = st.App(
+    show_current_page, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=report_failure
+)

@@ -1,0 +1,71 @@
+"""Settings that several pages share. They keep their values from page to page."""
+
+import streamlit as st
+
+from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
+from linkcore.ui.state import current
+
+CELL_SIZES_M = (10, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
+WINDOWS_MIN = (1, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_200)
+TIME_BIN_COUNTS = tuple(2**power for power in range(17))
+
+
+def length_label(metres: float) -> str:
+    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
+
+
+def duration_label(minutes: float) -> str:
+    if minutes < 60:
+        return f"{minutes:g} min"
+    if minutes < 1440:
+        return f"{minutes / 60:g} h"
+    return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
+
+
+def resolution_controls() -> Resolution:
+    """The size of a bin, chosen in the sidebar."""
+    study = current()
+    files = [file for file in (study.a, study.b) if file is not None]
+    with st.sidebar:
+        cell_m = DEFAULT_CELL_M
+        if any(file.by_place for file in files):
+            st.caption("Places are the files' place ids.")
+        elif any(file.towers for file in files):
+            st.caption("Places are the nearest towers.")
+        else:
+            cell_m = st.select_slider(
+                "Cell size",
+                CELL_SIZES_M,
+                int(DEFAULT_CELL_M),
+                format_func=length_label,
+                key="cell_m",
+                persist_state="session",
+                help="Positions in the same square of this width count as the same place.",
+            )
+        slider = st.container()
+        if st.toggle(
+            "Set the number of time bins",
+            key="time_by_count",
+            persist_state="session",
+            help="Cut the whole period into a number of equal bins instead of giving their length.",
+        ):
+            count = slider.select_slider(
+                "Time bins",
+                TIME_BIN_COUNTS,
+                1024,
+                format_func="{:,}".format,
+                key="time_bins",
+                persist_state="session",
+                help="How many equal parts the period is cut into.",
+            )
+            return Resolution(float(cell_m), time_bins=count)
+        window_min = slider.select_slider(
+            "Time bin",
+            WINDOWS_MIN,
+            int(DEFAULT_WINDOW_MIN),
+            format_func=duration_label,
+            key="window_min",
+            persist_state="session",
+            help="Records in the same stretch of this length count as simultaneous.",
+        )
+        return Resolution(float(cell_m), window_min=float(window_min))

@@ -1,0 +1,99 @@
+"""What the server allows, and the guards that keep the data on this computer."""
+
+import logging
+import os
+import traceback
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from linkcore.cli.serve import DEMO_VARIABLE
+from linkcore.errors import LinkcoreError
+from linkcore.ui.text import show_text
+
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+_HEADERS = {
+    # Streamlit's components need inline and blob scripts; Plotly's WebGL traces need eval.
+    "Content-Security-Policy": "default-src 'self'; "
+    "script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; font-src 'self' data:; connect-src 'self' data: blob:; "
+    "worker-src 'self' blob:; object-src 'none'; base-uri 'self'; form-action 'self'; "
+    "frame-ancestors 'self'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
+
+
+def is_demo() -> bool:
+    """Whether only the samples are on offer."""
+    return os.environ.get(DEMO_VARIABLE) == "1"
+
+
+def paths_allowed() -> bool:
+    """Whether visitors may open this computer's files: only if no other computer can visit."""
+    return not is_demo() and st.get_option("server.address") in _LOOPBACK_NAMES
+
+
+class _Guard:
+    """Adds the security headers to every response, and refuses uploads in a demo."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if "/media/" in scope["path"] and "/static/" not in scope["path"]:
+                    headers["Cache-Control"] = "no-store"  # downloads hold personal data
+            await send(message)
+
+        app = self.app
+        if is_demo() and scope.get("method") == "PUT":
+            app = PlainTextResponse("This demonstration takes no uploads.", 403)
+        await app(scope, receive, send_guarded)
+
+
+MIDDLEWARE = [Middleware(_Guard)]
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
+    MultiPartParser.spool_max_size = 0
+    # Streamlit logs an uncaught error with its message, which may quote the data.
+    logging.getLogger("streamlit.error_util").addFilter(_without_error_message)
+    yield
+
+
+def _without_error_message(record: logging.LogRecord) -> bool:
+    if record.exc_info and (error := record.exc_info[1]):
+        if isinstance(error, LinkcoreError):
+            return False
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        record.msg, record.args = "%s (message withheld) at\n%s", (type(error).__name__, frames)
+        record.exc_info = None
+    return True
+
+
+def report_failure(error: Exception) -> bool:
+    """Show a plain message in place of a traceback."""
+    if isinstance(error, LinkcoreError):
+        show_text(str(error), "error")
+    elif isinstance(error, MemoryError):
+        show_text("This step needs more memory than is free. Your data is still loaded.", "error")
+    else:
+        show_text(
+            f"Linkcore could not finish this page ({type(error).__name__}). Your data is still "
+            "loaded: change a setting or open another page. The terminal shows where it failed.",
+            "error",
+        )
+    return True
