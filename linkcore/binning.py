@@ -60,10 +60,10 @@ def assign_places(*files: Records, cell_m: float = DEFAULT_CELL_M) -> Places:
     if any(file.by_place for file in files):
         return _named_places(files)
     if towers := next((file.towers for file in files if file.towers), None):
-        used, codes = _number([_nearest_tower(file, towers) for file in files])
+        used, codes = number_values([_nearest_tower(file, towers) for file in files])
         return Places(codes, len(used), towers.lat[used], towers.lon[used], towers.ids[used])
     keys = map_blocks(lambda file: cell_keys(*coordinates(file), float(cell_m)), files, "Binning")
-    used, codes = _number(keys)
+    used, codes = number_values(keys)
     return Places(codes, len(used), *cell_centres(used, float(cell_m)))
 
 
@@ -89,12 +89,14 @@ def _named_places(files: tuple[Records, ...]) -> Places:
                 "places cannot be compared. Add a table of towers that gives each id's position."
             )
         columns.append((file.place, file.place_ids))
-    names, renumbered = _number([ids for _, ids in columns])
-    used, codes = _number([new[place] for new, (place, _) in zip(renumbered, columns, strict=True)])
+    names, renumbered = number_values([ids for _, ids in columns])
+    used, codes = number_values(
+        [new[place] for new, (place, _) in zip(renumbered, columns, strict=True)]
+    )
     return Places(codes, len(used), names=names[used])
 
 
-def _number(columns: list[np.ndarray]) -> tuple[np.ndarray, tuple[Ints, ...]]:
+def number_values(columns: list[np.ndarray]) -> tuple[np.ndarray, tuple[Ints, ...]]:
     """The sorted distinct values of all columns, and each column as positions among them."""
     factors = map_blocks(lambda column: pd.factorize(column, size_hint=1024), columns, "Binning")
     values = np.unique(np.concatenate([distinct for _, distinct in factors]))
@@ -150,19 +152,11 @@ class Bins:
             )
         )
 
-    @cached_property
-    def place_counts(self) -> tuple[csr_array, ...]:
-        """For each file, the number of slots in which each person was at each place."""
-        return tuple(
-            _tally(counts.indptr, self.place[counts.indices], self.places.count)
-            for counts in self.counts
-        )
-
 
 def bin_records(*files: Records, resolution: Resolution) -> Bins:
     places = assign_places(*files, cell_m=resolution.cell_m)
     clock = Clock.covering(*files, resolution=resolution)
-    slots, slot_codes = _number([clock.slots(file.time_us) for file in files])
+    slots, slot_codes = number_values([clock.slots(file.time_us) for file in files])
     codes, place, slot = _number_pairs(
         np.concatenate(places.of_records), np.concatenate(slot_codes), places.count, len(slots)
     )
@@ -172,11 +166,13 @@ def bin_records(*files: Records, resolution: Resolution) -> Bins:
 
 def count_matrix(records: Records, labels: Ints, label_count: int) -> csr_array:
     """How many of each person's records (rows) carry each label (columns)."""
-    return _tally(records.starts, labels, label_count)
+    return tally(records.starts, labels, label_count)
 
 
-def _tally(starts: Ints, labels: Ints, label_count: int) -> csr_array:
-    parts = np.ones(len(labels), np.int32), labels.astype(np.int32), starts.astype(np.int32)
+def tally(starts: Ints, labels: Ints, label_count: int, weights: Ints | None = None) -> csr_array:
+    """Count the labels (columns) in each run (rows) that `starts` marks off."""
+    values = np.ones(len(labels), np.int32) if weights is None else weights.copy()
+    parts = values, labels.astype(np.int32), starts.astype(np.int32)
     counts = csr_array(parts, shape=(len(starts) - 1, label_count))
     counts.sum_duplicates()
     return counts

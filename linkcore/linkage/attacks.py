@@ -1,0 +1,36 @@
+"""The attacks, by name. To add one, write a function of this signature and list it here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from linkcore.errors import SettingsError
+from linkcore.linkage.baselines import hist, nflx, wyci
+from linkcore.linkage.poisson import poisson
+from linkcore.linkage.result import Linkage
+from linkcore.linkage.settings import LinkSettings
+from linkcore.records.table import Records
+
+
+@dataclass(frozen=True)
+class Attack:
+    label: str
+    story: str
+    run: Callable[[Records, Records, LinkSettings], Linkage]
+
+
+ATTACKS = {
+    "poisson": Attack(
+        "Poisson", "counts the times two accounts were in one place at once", poisson
+    ),
+    "hist": Attack("HIST", "compares how people divide their visits among places", hist),
+    "wyci": Attack("WYCI", "asks whose habits make each trace likeliest", wyci),
+    "nflx": Attack("NFLX", "looks for rare places in common, at nearly the same times", nflx),
+}
+DEFAULT_ATTACK = "hist"
+"""The strongest on real data."""
+
+
+def run_attack(name: str, first: Records, second: Records, settings: LinkSettings) -> Linkage:
+    if name not in ATTACKS:
+        raise SettingsError(f"There is no attack named {name!r}. Choose from {', '.join(ATTACKS)}.")
+    return ATTACKS[name].run(first, second, settings)

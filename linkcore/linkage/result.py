@@ -1,0 +1,79 @@
+"""What every attack returns."""
+
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from linkcore.arrays import Floats, Ints
+from linkcore.linkage.matching import Pairs
+from linkcore.records.table import Records
+
+
+class Model(Protocol):
+    """What an attack worked out about the two files."""
+
+    def evidence(self, a: int, b: int) -> pd.DataFrame:
+        """What made the score of one pair, strongest first, with each part's `weight`."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Linkage:
+    """Claims that person `a[i]` of `first` is person `b[i]` of `second`, most confident first."""
+
+    attack: str
+    first: Records
+    second: Records
+    a: Ints = field(repr=False)
+    b: Ints = field(repr=False)
+    score: Floats = field(repr=False)
+    eccentricity: Floats = field(repr=False)
+    """By how many standard deviations the score beats the best other candidate's."""
+    model: Model = field(repr=False)
+    probability: Floats | None = field(default=None, repr=False)
+    shortfall: float = 0.0
+    """The best possible matching scores at most this much more; 0 when this one is proved best."""
+
+    @classmethod
+    def of_pairs(
+        cls,
+        attack: str,
+        first: Records,
+        second: Records,
+        pairs: Pairs,
+        model: Model,
+        rows_are_second: bool = False,
+    ) -> "Linkage":
+        order = np.lexsort((pairs.lots, -pairs.eccentricity.round(10)))
+        a, b = (pairs.columns, pairs.rows) if rows_are_second else (pairs.rows, pairs.columns)
+        columns = a[order], b[order], pairs.score[order], pairs.eccentricity[order]
+        return cls(attack, first, second, *columns, model, shortfall=pairs.shortfall)
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    def at_least(self, eccentricity: float) -> "Linkage":
+        """The links whose eccentricity is this or more."""
+        kept = self.eccentricity >= eccentricity
+        return replace(
+            self,
+            a=self.a[kept],
+            b=self.b[kept],
+            score=self.score[kept],
+            eccentricity=self.eccentricity[kept],
+            probability=None if self.probability is None else self.probability[kept],
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """`user_a`, `user_b`, `score`, `eccentricity`, and `probability` if the attack gives one."""
+        frame = pd.DataFrame(
+            {
+                "user_a": self.first.user_ids[self.a],
+                "user_b": self.second.user_ids[self.b],
+                "score": self.score,
+                "eccentricity": self.eccentricity,
+            }
+        )
+        return frame if self.probability is None else frame.assign(probability=self.probability)

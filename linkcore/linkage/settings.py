@@ -1,0 +1,42 @@
+"""What an attack can be told. Every attack takes the same settings and reads those it needs."""
+
+import math
+from dataclasses import dataclass, field
+
+from linkcore.binning import Resolution
+from linkcore.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class LinkSettings:
+    resolution: Resolution = field(default_factory=Resolution)
+    seed: int = 0
+    """Settles ties."""
+    count_repeats: bool = False
+    """Count every record in a bin. The paper counts a person once per bin."""
+    p1: float | None = None
+    """Poisson: the chance that the first file records a visit. Estimated unless given."""
+    p2: float | None = None
+    """Poisson: the same for the second file."""
+    rate: float | None = None
+    """Poisson: λ, one person's visits to any one bin. Estimated for each place unless given."""
+    terms: int | None = None
+    """Poisson: cut the series off after this many terms. The score is exact unless given."""
+    alpha: float = 0.01
+    """WYCI: the visits added to every place of a profile."""
+    n0: float = 1000.0
+    """NFLX: the number of visits that multiplies a place's weight by e."""
+    tau_hours: float = 168.0
+    """NFLX: the gap in time that divides a place's weight by e."""
+
+    def __post_init__(self) -> None:
+        for name in ("p1", "p2"):
+            if (value := getattr(self, name)) is not None and not 0 < value < 1:
+                raise SettingsError(f"{name} is a probability: it must lie between 0 and 1.")
+        for name in ("rate", "alpha", "n0", "tau_hours"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise SettingsError(f"{name} must be a number above 0.")
+        if self.terms is not None and not 1 <= self.terms <= 1000:
+            raise SettingsError("The number of terms must be from 1 to 1,000.")
+        if self.seed < 0:
+            raise SettingsError("The seed must be a whole number, 0 or more.")
