@@ -1,5 +1,7 @@
 """What the server allows, and the guards that keep the data on this computer."""
 
+import asyncio
+import gc
 import logging
 import os
 import traceback
@@ -12,12 +14,14 @@ from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import runtime
 
 from linkcore.cli.serve import DEMO_VARIABLE
 from linkcore.errors import LinkcoreError
 from linkcore.ui.text import show_text
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+_SWEEP_EVERY_S = 60
 _HEADERS = {
     # Streamlit's components need inline and blob scripts; Plotly's WebGL traces need eval.
     "Content-Security-Policy": "default-src 'self'; "
@@ -70,11 +74,22 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
     MultiPartParser.spool_max_size = 0
     # Streamlit logs an uncaught error with its message, which may quote the data.
-    logging.getLogger("streamlit.error_util").addFilter(_without_error_message)
+    logging.getLogger("streamlit.error_util").addFilter(without_error_message)
+    sweeper = asyncio.create_task(_sweep_closed_tabs())
     yield
+    sweeper.cancel()
 
 
-def _without_error_message(record: logging.LogRecord) -> bool:
+async def _sweep_closed_tabs() -> None:
+    """Free the data of expired sessions, which Streamlit keeps until it next looks at its list."""
+    while True:
+        await asyncio.sleep(_SWEEP_EVERY_S)
+        runtime.get_instance()._session_mgr.list_sessions()
+        gc.collect()
+
+
+def without_error_message(record: logging.LogRecord) -> bool:
+    """A logging filter that keeps where an error arose and drops what it says."""
     if record.exc_info and (error := record.exc_info[1]):
         if isinstance(error, LinkcoreError):
             return False

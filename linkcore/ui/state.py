@@ -1,11 +1,15 @@
 """One visitor's data, and the results derived from it. Nothing here is shared between visitors."""
 
+import gc
+import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from linkcore.records.study import Study
 from linkcore.samples import DEFAULT_SAMPLE, load_sample
@@ -35,6 +39,31 @@ def current() -> Study:
 def load(study: Study) -> None:
     """Replace the data, dropping all that was derived from the old."""
     st.session_state["visit"] = Visit(study)
+
+
+def kept(name: str, make: Callable[[], _Result]) -> _Result:
+    """An object that this visitor keeps until they ask to forget their data."""
+    if name not in st.session_state:
+        st.session_state[name] = make()
+    value: _Result = st.session_state[name]
+    return value
+
+
+def private_key(name: str) -> str:
+    """A key for a widget that holds the visitor's files or text. `forget` empties such widgets."""
+    return f"{name}-{kept('generation', lambda: uuid.uuid4().hex)}"
+
+
+def forget() -> None:
+    """Drop the visitor's files, settings and results, and go back to the sample."""
+    st.session_state.clear()
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+        if runtime.exists():
+            downloads = runtime.get_instance().media_file_mgr
+            downloads.clear_session_refs(context.session_id)
+            downloads.remove_orphaned_files()
+    gc.collect()
 
 
 def remember(

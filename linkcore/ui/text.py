@@ -1,5 +1,6 @@
 """Text that may hold a user's ids or names. It is escaped and never read as Markdown."""
 
+from collections.abc import Mapping
 from html import escape
 from typing import Literal
 
@@ -22,3 +23,9 @@ def show_text(text: str, kind: Kind = "info") -> None:
 def note(text: str) -> None:
     """A line of small print."""
     st.html(f'<p class="lc-note">{escape(text)}</p>')
+
+
+def facts(values: Mapping[str, str]) -> None:
+    """Short labelled values, side by side."""
+    pairs = (f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in values.items())
+    st.html(f'<dl class="lc-facts">{"".join(pairs)}</dl>')

@@ -1,0 +1,58 @@
+"""Were my files read correctly? What was dropped, and why?"""
+
+import streamlit as st
+
+from linkcore.figures.data import records_map, records_timeline
+from linkcore.records.summary import describe_loading, files_of, overview
+from linkcore.ui.corrections import reading_account
+from linkcore.ui.page import chart, headline, show_text, start_page, working
+from linkcore.ui.sources import source_panel
+from linkcore.ui.state import remember
+
+study = start_page("Data", "Were my files read correctly? What was dropped, and why?")
+headline(describe_loading(study))
+source_panel(study)
+
+with working("Summarising the records"):
+    table = remember(overview, study)
+    where, when = remember(records_map, study), remember(records_timeline, study)
+
+for notice in study.truth.notices if study.truth else ():
+    show_text(notice, "warning")
+
+number = st.column_config.NumberColumn(format="localized")
+st.dataframe(
+    table,
+    hide_index=True,
+    column_config={
+        **dict.fromkeys(("People", "Records", "Median records a person"), number),
+        "Locations": st.column_config.NumberColumn(
+            format="localized", help="Distinct place ids, or positions about 10 m apart."
+        ),
+    },
+)
+
+left, right = st.columns(2, gap="medium")
+with left:
+    if where is None:
+        show_text("There is no map, as the data has place ids only. A table of towers adds one.")
+    else:
+        chart(
+            where,
+            "Larger dots hold more records. Drag to zoom; zoom out for far-away records. "
+            "A shape that you do not recognise suggests a wrong column.",
+            key="records-map",
+        )
+with right:
+    chart(
+        when,
+        "Times are UTC, without stray dates. Gaps, or files that miss each other, suggest "
+        "a wrong date order or unit.",
+        key="records-timeline",
+    )
+
+st.subheader("How the files were read" if study.b else "How the file was read", anchor=False)
+files = files_of(study)
+for (letter, file), column in zip(files.items(), st.columns(len(files), gap="medium"), strict=True):
+    with column:
+        reading_account(letter, file)
