@@ -1,8 +1,13 @@
 """A simulated study as the files that a user would bring."""
 
+import gzip
+from pathlib import Path
+from typing import Literal
+
 import pandas as pd
 
 from linkcore.records.study import Study
+from linkcore.records.write import csv_bytes, write_atomically
 
 
 def study_tables(study: Study) -> dict[str, pd.DataFrame]:
@@ -21,3 +26,19 @@ def study_tables(study: Study) -> dict[str, pd.DataFrame]:
                 }
             )
     return tables
+
+
+def write_tables(
+    tables: dict[str, pd.DataFrame], folder: Path, suffix: Literal["csv", "csv.gz", "parquet"]
+) -> dict[str, Path]:
+    """Write each table and return its path. Only `a` and `b` take the suffix; the rest are CSV."""
+    paths = {}
+    for stem, table in tables.items():
+        path = paths[stem] = folder / f"{stem}.{suffix if stem in ('a', 'b') else 'csv'}"
+        if path.suffix == ".parquet":
+            # As a category, the whole list of ids would be stored again in every row group.
+            data = table.astype({"user": "str"}).to_parquet(index=False)
+        else:
+            data = csv_bytes(table)
+        write_atomically(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+    return paths

@@ -1,12 +1,11 @@
 """How the shipped samples are made. `python -m linkcore.simulation.recipes` rewrites them."""
 
-import gzip
 from dataclasses import replace
 from pathlib import Path
 
 from linkcore.records.study import Study
 from linkcore.samples import SAMPLE_DIR
-from linkcore.simulation.files import study_tables
+from linkcore.simulation.files import study_tables, write_tables
 from linkcore.simulation.services import Service
 from linkcore.simulation.town import simulate_town, through_towers
 
@@ -20,7 +19,7 @@ def _dense() -> Study:
 def _sparse() -> Study:
     check_ins = Service(12, activity_spread=0.9, use=(0.01, 0.1, 0.5, 1), error_m=0)
     posts = Service(90, activity_spread=1.2, use=(0.7, 0.4, 0.8, 1), error_m=40)
-    return simulate_town(400, seed=2, days=84, overlap=0.85, a=check_ins, b=posts, prompted=0.3)
+    return simulate_town(400, seed=2, days=84, overlap=0.85, a=check_ins, b=posts, prompted=0.04)
 
 
 def _calls() -> Study:
@@ -35,15 +34,7 @@ RECIPES = {"dense": _dense, "sparse": _sparse, "calls": _calls}
 
 def write_samples(folder: Path) -> None:
     for name, recipe in RECIPES.items():
-        (folder / name).mkdir(parents=True, exist_ok=True)
-        for stem, table in study_tables(recipe()).items():
-            text = table.to_csv(index=False, lineterminator="\n", date_format="%Y-%m-%dT%H:%M:%SZ")
-            if stem in ("a", "b"):
-                (folder / name / f"{stem}.csv.gz").write_bytes(
-                    gzip.compress(text.encode(), mtime=0)
-                )
-            else:
-                (folder / name / f"{stem}.csv").write_bytes(text.encode())
+        write_tables(study_tables(recipe()), folder / name, "csv.gz")
 
 
 if __name__ == "__main__":

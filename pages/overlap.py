@@ -1,0 +1,40 @@
+"""Where and when do the two files meet, and does Lemma 2 promise a gap?"""
+
+import streamlit as st
+
+from linkcore.linkage.attacks import run_attack
+from linkcore.linkage.model_fit import check_fit
+from linkcore.linkage.overlap import measure_overlap
+from linkcore.linkage.settings import LinkSettings
+from linkcore.locations import DASHBOARD_DIR
+from linkcore.ui import overlap_panels as panels
+from linkcore.ui.controls import resolution_controls
+from linkcore.ui.page import friendly_errors, headline, start_page, working
+from linkcore.ui.state import remember
+
+study = start_page("Overlap", "Where and when do the two files meet?")
+a, b = study.a, study.b
+if b is None:
+    headline(f"This page needs two files, and one is loaded, with {a.people:,} people.")
+    st.page_link(DASHBOARD_DIR / "pages" / "data.py", label="Add a second file on the Data page")
+    st.stop()
+resolution = resolution_controls()
+
+with friendly_errors():
+    with working("Finding the shared bins"):
+        overlap = remember(measure_overlap, a, b, resolution)
+    panels.lead(overlap, a, b)
+    panels.where_and_when(overlap)
+
+    st.subheader("How the size of a bin changes the overlap", anchor=False)
+    panels.bin_sizes(a, b, resolution, overlap)
+
+    st.subheader("Does Lemma 2 promise a gap?", anchor=False)
+    with working("Fitting the Poisson model"):
+        linkage = remember(run_attack, "poisson", a, b, LinkSettings(resolution))
+        fit = remember(check_fit, linkage, study.truth)
+    panels.promised_gap(fit)
+
+    st.subheader("How p1 and p2 change the gap", anchor=False)
+    panels.explore_gap(fit)
+    panels.formulas()
