@@ -2,9 +2,13 @@
 
 import streamlit as st
 
-from linkcore.ui.navigation import show_current_page
+from linkcore.ui.navigation import ROUTES, show_current_page
 from linkcore.ui.server import MIDDLEWARE, lifespan, report_failure
 
 app = st.App(
-    show_current_page, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=report_failure
+    show_current_page,
+    routes=ROUTES,
+    middleware=MIDDLEWARE,
+    lifespan=lifespan,
+    on_script_error=report_failure,
 )

@@ -32,7 +32,17 @@ st.dataframe(
     },
 )
 
-left, right = st.columns(2, gap="medium")
+# What was assumed about a visitor's own files matters more than the charts, so it comes first.
+first, second = st.container(), st.container()
+charts, account = (first, second) if study.synthetic else (second, first)
+
+files = files_of(study)
+columns = account.columns(len(files), gap="medium")
+for (letter, file), column in zip(files.items(), columns, strict=True):
+    with column:
+        reading_account(letter, file)
+
+left, right = charts.columns(2, gap="medium")
 with left:
     if where is None:
         show_text("There is no map, as the data has place ids only. A table of towers adds one.")
@@ -50,9 +60,3 @@ with right:
         "a wrong date order or unit.",
         key="records-timeline",
     )
-
-st.subheader("How the files were read" if study.b else "How the file was read", anchor=False)
-files = files_of(study)
-for (letter, file), column in zip(files.items(), st.columns(len(files), gap="medium"), strict=True):
-    with column:
-        reading_account(letter, file)

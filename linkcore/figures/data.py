@@ -27,17 +27,20 @@ def records_map(study: Study) -> go.Figure | None:
     lat, lon = np.concatenate(points, axis=1)
     figure = new_map(lat, lon, height=_HEIGHT)
     cell_m = frame_points(lat, lon).span_m / 300
-    for letter, file in files.items():
-        spots = gather_spots(file, cell_m, _MOST_SPOTS)
+    gathered = {letter: gather_spots(file, cell_m, _MOST_SPOTS) for letter, file in files.items()}
+    busiest = max(spots.records.max() for spots in gathered.values())
+    for letter, file in sorted(files.items(), key=lambda item: -len(item[1])):  # smaller on top
+        spots = gathered[letter]
         figure.add_scatter(
             x=spots.lon,
             y=spots.lat,
             customdata=spots.records,
             name=plain(f"{letter}: {file.name}"),
             mode="markers",
+            legendrank=ord(letter),
             marker={
                 "color": translucent(_COLOURS[letter], 0.55),
-                "size": (2.5 + 13 * np.sqrt(spots.records / spots.records.max())).round(1),
+                "size": (2.5 + 18 * np.sqrt(spots.records / busiest)).round(1),
                 "line": {"width": 0},
             },
             hovertemplate="%{customdata:,} records near %{y:.3f}, %{x:.3f}<extra></extra>",

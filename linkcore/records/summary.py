@@ -15,7 +15,6 @@ _STEPS_US = {
     "minute": MINUTE_US,
     "10 minutes": 10 * MINUTE_US,
     "hour": HOUR_US,
-    "6 hours": 6 * HOUR_US,
     "day": DAY_US,
     "week": 7 * DAY_US,
     "30 days": 30 * DAY_US,

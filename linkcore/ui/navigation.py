@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import streamlit as st
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
 
 from linkcore.locations import ASSETS_DIR, DASHBOARD_DIR
 
@@ -20,10 +22,16 @@ SCREENS = (
     Screen("linkage", "Linkage", "link"),
 )
 
+ROUTES = [Route(f"/{SCREENS[0].name}", RedirectResponse("/"))]
+"""Streamlit serves the front page at / alone; this makes its name work as well."""
+_ABOUT = "**Linkcore** measures how many people in location data could be re-identified."
+
 
 def show_current_page() -> None:
     # Without an icon of our own, Streamlit would fetch the page's icon from the web for the tab.
-    st.set_page_config(page_icon=str(ASSETS_DIR / "mark.svg"), layout="wide")
+    st.set_page_config(
+        page_icon=str(ASSETS_DIR / "mark.svg"), layout="wide", menu_items={"About": _ABOUT}
+    )
     st.logo(str(ASSETS_DIR / "wordmark.svg"), icon_image=str(ASSETS_DIR / "mark.svg"), size="large")
     pages = [
         st.Page(path, title=screen.title, icon=f":material/{screen.icon}:", url_path=screen.name)

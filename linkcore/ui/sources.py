@@ -22,7 +22,7 @@ _SLOTS = {
     "A": ("File A: the data to assess", _RECORDS),
     "B": ("File B: what an attacker holds (optional)", f"A second source. {_RECORDS}"),
     "truth": (
-        "Who is who (optional)",
+        "Truth file: who is who (optional)",
         "Columns `user_a` and `user_b`. It only marks links right or wrong: no attack sees it.",
     ),
     "towers": ("Cell towers (optional)", "A row for each tower: id, latitude and longitude."),
@@ -88,7 +88,7 @@ def _own_files(intake: Intake, study: Study, way: str) -> None:
     for slot, column in zip("AB", columns, strict=True):
         with column:
             field(intake, slot)
-    with st.expander("Who is who, and cell towers", type="compact"):
+    with st.expander("Add a truth file or a table of cell towers", type="compact"):
         for slot, column in zip(("truth", "towers"), st.columns(2), strict=True):
             with column:
                 field(intake, slot)
@@ -126,7 +126,7 @@ def _show_status(intake: Intake, study: Study) -> None:
     elif chosen.records is not study.a:
         st.button("Go back to my files", type="primary", on_click=intake.reload)
     elif "truth" in intake.choices and study.b is None:
-        show_text("The table of who is who is used once there is a file B.")
+        show_text("The truth file is used once there is a file B.")
 
 
 def _upload_field(intake: Intake, slot: str) -> None:

@@ -65,7 +65,7 @@ def upload(visitor, slot, name, frame):
     visitor.wait_until_idle()
     field = visitor.page.locator(f'[class*="st-key-upload-{slot}-"] input[type=file]')
     if not field.count():
-        visitor.page.get_by_text("Who is who, and cell towers").click()
+        visitor.page.get_by_text("Add a truth file or a table of cell towers").click()
     data = frame.to_csv(index=False).encode()
     with visitor.page.expect_response(lambda response: response.request.method == "PUT"):
         field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
