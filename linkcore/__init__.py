@@ -1,1 +1,44 @@
-"""Re-identification risk in location data."""
+"""Re-identification risk in location data.
+
+Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from linkcore.api import link, read
+    from linkcore.errors import LinkcoreError
+    from linkcore.linkage.evaluation import evaluate
+    from linkcore.records.truth import read_truth
+    from linkcore.samples import load_sample
+    from linkcore.simulation.town import simulate_town
+
+_MODULES = {
+    "LinkcoreError": "errors",
+    "evaluate": "linkage.evaluation",
+    "link": "api",
+    "load_sample": "samples",
+    "read": "api",
+    "read_truth": "records.truth",
+    "simulate_town": "simulation.town",
+}
+__all__ = [
+    "LinkcoreError",
+    "evaluate",
+    "link",
+    "load_sample",
+    "read",
+    "read_truth",
+    "simulate_town",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'linkcore' has no attribute {name!r}")
+    return getattr(import_module(f"linkcore.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -19,3 +19,10 @@ def compiled(function: _Function) -> _Function:
     import numba
 
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """For a step of a compiled inner loop that takes arrays: calls would count references."""
+    import numba
+
+    return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))

@@ -9,12 +9,16 @@ import heapq
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from linkcore.arrays import Floats, Ints, compiled
 
 _TIE_BREAK = 1e-8
 _MOST_STEPS = 80
+_PATIENCE = 3
+"""Searches may cross the whole graph this many times before prices are raised to guide them."""
+
+_Graph = tuple[Ints, Ints, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,25 +82,66 @@ def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: In
     waiting = np.concatenate([new, owner[dearer]])
     edge[waiting], owner[dearer] = -1, -1
     price = np.maximum(start.price, reserve)
-    _seat(
-        (graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), graph.data),
-        waiting,
-        (edge, owner, price, profit),
-    )
-    return Assignment(edge, owner, price, profit)
+    by_bidder, by_lot = _arrays(graph), None
+    while True:
+        seated = _seat(by_bidder, waiting, (edge, owner, price, profit), _PATIENCE * graph.nnz)
+        waiting = waiting[seated:]
+        if len(waiting) == 0:
+            return Assignment(edge, owner, price, profit)
+        by_lot = by_lot or _arrays(graph.tocsc())
+        _raise_prices(by_lot, owner, price, profit)
+
+
+def _arrays(graph: csr_array | csc_array) -> _Graph:
+    return graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), graph.data
+
+
+@compiled
+def _raise_prices(by_lot: _Graph, owner: Ints, price: Floats, profit: Floats) -> None:
+    """Raise each price as far as its owner will bear, working back from the free lots.
+
+    The assignment stays the best, and the next searches head straight for a free lot.
+    """
+    starts, bidders, weights = by_lot
+    held = np.full(len(profit), -1)
+    rise = np.zeros(len(profit))
+    queue = [(0.0, 0)]
+    queue.pop()
+    for lot in range(len(owner)):
+        if owner[lot] >= 0:
+            held[owner[lot]], rise[owner[lot]] = lot, profit[owner[lot]]
+        queue.append((0.0 if owner[lot] < 0 else profit[owner[lot]], lot))
+    heapq.heapify(queue)
+    while queue:
+        amount, lot = heapq.heappop(queue)
+        if owner[lot] >= 0 and amount != rise[owner[lot]]:
+            continue
+        price[lot] += amount
+        for j in range(starts[lot], starts[lot + 1]):
+            rival = bidders[j]
+            cost = max(profit[rival] + price[lot] - weights[j], amount)
+            if cost < rise[rival]:
+                rise[rival] = cost
+                heapq.heappush(queue, (cost, held[rival]))
+    profit -= rise
 
 
 @compiled
 def _seat(
-    graph: tuple[Ints, Ints, Floats], waiting: Ints, state: tuple[Ints, Ints, Floats, Floats]
-) -> None:
-    """Add bidders one at a time, each along the chain of displacements that loses least."""
+    graph: _Graph, waiting: Ints, state: tuple[Ints, Ints, Floats, Floats], effort: int
+) -> int:
+    """Add bidders one at a time, each along the chain of displacements that loses least.
+
+    Stops early once `effort` edges have been looked at, and returns the number added.
+    """
     starts, lots, weights = graph
     edge, owner, price, profit = state
     loss = np.full(len(owner), np.inf)
     via_edge, via_bidder = np.empty(len(owner), np.int64), np.empty(len(owner), np.int64)
     reached = np.empty(len(owner), np.int64)
-    for newcomer in waiting:
+    for seated, newcomer in enumerate(waiting):
+        if effort < 0:
+            return seated
         count = 0
         queue = [(-np.inf, 0)]
         queue.pop()
@@ -107,6 +152,7 @@ def _seat(
             if so_far < least:
                 least, last_lot, quitter = so_far, -1, bidder
             floor = -np.inf if bidder == newcomer else loss[lots[edge[bidder]]]
+            effort -= starts[bidder + 1] - starts[bidder]
             for j in range(starts[bidder], starts[bidder + 1]):
                 lot = np.int64(lots[j])
                 cost = max(so_far + price[lot] - weights[j], floor)
@@ -138,3 +184,4 @@ def _seat(
             vacated = -1 if bidder == newcomer else lots[edge[bidder]]
             edge[bidder], owner[last_lot] = via_edge[last_lot], bidder
             last_lot = vacated
+    return len(waiting)

@@ -16,15 +16,28 @@ class Attack:
     label: str
     story: str
     run: Callable[[Records, Records, LinkSettings], Linkage]
+    reads: tuple[str, ...]
+    """The fields of the settings that it depends on."""
 
 
+_BINNED = ("resolution", "count_repeats")
 ATTACKS = {
     "poisson": Attack(
-        "Poisson", "counts the times two accounts were in one place at once", poisson
+        "Poisson",
+        "counts the times two accounts were in one place at once",
+        poisson,
+        (*_BINNED, "p1", "p2", "rate", "terms"),
     ),
-    "hist": Attack("HIST", "compares how people divide their visits among places", hist),
-    "wyci": Attack("WYCI", "asks whose habits make each trace likeliest", wyci),
-    "nflx": Attack("NFLX", "looks for rare places in common, at nearly the same times", nflx),
+    "hist": Attack("HIST", "compares how people divide their visits among places", hist, _BINNED),
+    "wyci": Attack(
+        "WYCI", "asks whose habits make each trace likeliest", wyci, (*_BINNED, "alpha")
+    ),
+    "nflx": Attack(
+        "NFLX",
+        "looks for rare places in common, at nearly the same times",
+        nflx,
+        (*_BINNED, "n0", "tau_hours"),
+    ),
 }
 DEFAULT_ATTACK = "hist"
 """The strongest on real data."""

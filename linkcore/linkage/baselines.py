@@ -22,6 +22,7 @@ class PlaceModel:
     visits: Visits
     scores: SparseScores
     rows_are_second: bool
+    parameters: dict[str, float]
 
     def evidence(self, a: int, b: int) -> pd.DataFrame:
         row, column = (b, a) if self.rows_are_second else (a, b)
@@ -36,8 +37,9 @@ def hist(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     """
     visits = Visits.count(first, second, settings)
     scores = hist_scores(visits)
-    model = PlaceModel(visits, scores, rows_are_second=False)
-    return Linkage.of_pairs("hist", first, second, best_matching(scores), model)
+    model = PlaceModel(visits, scores, rows_are_second=False, parameters={})
+    pairs = best_matching(scores, settings.proof_work)
+    return Linkage.of_pairs("hist", first, second, pairs, model)
 
 
 def hist_scores(visits: Visits) -> SparseScores:
@@ -67,7 +69,7 @@ def wyci(first: Records, second: Records, settings: LinkSettings) -> Linkage:
         row_scale=traces.sum(axis=1).astype(float),
         column_term=np.log(alpha / (profiles.sum(axis=1) + alpha * profiles.shape[1])),
     )
-    return _best_for_each_trace("wyci", visits, scores)
+    return _best_for_each_trace("wyci", visits, scores, alpha=alpha)
 
 
 def nflx(first: Records, second: Records, settings: LinkSettings) -> Linkage:
@@ -86,7 +88,9 @@ def nflx(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     rows.data += len(column_runs)
     table = np.concatenate([column_runs, row_runs])
     scores = SparseScores.plain(TIME_GAP, rows, columns, visits.lots[::-1], table=table)
-    return _best_for_each_trace("nflx", visits, scores)
+    return _best_for_each_trace(
+        "nflx", visits, scores, n0=settings.n0, tau_hours=settings.tau_hours
+    )
 
 
 def _time_runs(
@@ -107,7 +111,9 @@ def _time_runs(
     return with_values(places, starts.astype(float)), table
 
 
-def _best_for_each_trace(name: str, visits: Visits, scores: SparseScores) -> Linkage:
+def _best_for_each_trace(
+    name: str, visits: Visits, scores: SparseScores, **parameters: float
+) -> Linkage:
     first, second = visits.bins.files
-    model = PlaceModel(visits, scores, rows_are_second=True)
+    model = PlaceModel(visits, scores, rows_are_second=True, parameters=parameters)
     return Linkage.of_pairs(name, first, second, best_of_each_row(scores), model, True)

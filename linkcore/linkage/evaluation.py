@@ -62,7 +62,7 @@ class Evaluation:
         order = np.argsort(-self.linkage.eccentricity, kind="stable")
         thresholds = self.linkage.eccentricity[order]
         last = np.flatnonzero(np.diff(thresholds, append=-np.inf))
-        return thresholds[last], last + 1, np.cumsum(self.right[order])[last]
+        return thresholds[last], last + 1, np.cumsum(self.right[order], dtype=np.int64)[last]
 
     def best_trade_off(self) -> OperatingPoint:
         """The threshold with the highest F1, the harmonic mean of precision and recall."""

@@ -13,8 +13,9 @@ from linkcore.linkage.sparse_scores import SparseScores
 _SHORTLIST = 16
 _MOST_NEW_EDGES = 4_000_000
 _TOLERANCE = 1e-8
-EXACT_WORK = 3e9
-"""Terms that may be spent, after the first scan, on proving a matching the best."""
+_PROOF_WORK = 2e9
+_SOLVING_WORK = 30
+"""Solving costs about as much, for each edge, as scanning this many terms."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,72 +39,59 @@ def best_of_each_row(scores: SparseScores) -> Pairs:
     return _pairs(scores, found, rows, found.columns[rows, 0], found.shared[rows, 0])
 
 
-def best_matching(scores: SparseScores, work: float = EXACT_WORK) -> Pairs:
+def best_matching(scores: SparseScores, work: float | None = None) -> Pairs:
     """The one-to-one matching of the smaller side with the highest total score.
 
     It is solved on shortlists. The dual variables then show which rows might do better off their
-    shortlist; those are scanned again, until none can or `work` is spent. `row_scale` must be 1.
+    shortlist; those are scanned again, until none can or `work` terms have been spent on it.
+    `row_scale` must be 1.
     """
     row_count, column_count = scores.shape
+    if work is None:
+        work = _PROOF_WORK
     handicap = np.zeros(column_count)
     if row_count < column_count:
         handicap = reserve_prices(scores.column_term, row_count)
     keep = _SHORTLIST
     first = scan(scores, np.arange(row_count), handicap, keep)
-    edges = _edges(np.arange(row_count), first)
+    graph = _graph(scores, np.arange(row_count), first)
     while True:
-        chosen, row_duals, column_duals, shortfall = _solve(scores, *edges)
+        chosen, row_duals, column_duals, shortfall = _solve(scores, graph)
         slack = _TOLERANCE * (1 + row_duals)
         doubtful = np.flatnonzero(first.ceiling > row_duals + slack)
-        cost = scores.row_work[doubtful].sum() + 20 * len(edges[0])
-        if len(doubtful) == 0 or cost > work:
-            shortfall += (first.ceiling - row_duals)[doubtful].sum()
+        gains = (first.ceiling - row_duals)[doubtful]
+        work -= scores.row_work[doubtful].sum() + _SOLVING_WORK * graph.nnz
+        if len(doubtful) == 0 or work < 0:
             break
-        work -= cost
-        keep = max(min(2 * keep, _MOST_NEW_EDGES // len(doubtful), column_count), 4)
+        keep = min(2 * keep, max(_MOST_NEW_EDGES // len(doubtful), _SHORTLIST), column_count)
         again = scan(scores, doubtful, column_duals, keep)
         offers = np.where(again.columns >= 0, again.shared - column_duals[again.columns], -np.inf)
         gains = offers.max(axis=1) - row_duals[doubtful]
-        improvable = gains > slack[doubtful]
-        if not improvable.any() or cost > work:
-            shortfall += gains[improvable].sum()
+        gains = gains[gains > slack[doubtful]]
+        if len(gains) == 0:
             break
-        edges = _merge(edges, _edges(doubtful, again), column_count)
-    return _pairs(
-        scores, first, *chosen, shortfall if shortfall > _TOLERANCE * sum(scores.shape) else 0.0
-    )
+        graph = graph.maximum(_graph(scores, doubtful, again))
+    shortfall += gains.sum()
+    proved = shortfall <= _TOLERANCE * (row_count + column_count)
+    return _pairs(scores, first, *chosen, 0.0 if proved else shortfall)
 
 
-_Edges = tuple[Ints, Ints, Floats]
-
-
-def _edges(rows: Ints, found: Scan) -> _Edges:
+def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
+    """The shortlists, with people numbered by lot: the solver settles ties by order."""
     listed = found.columns >= 0
-    return np.repeat(rows, listed.sum(axis=1)), found.columns[listed], found.shared[listed]
-
-
-def _merge(old: _Edges, new: _Edges, column_count: int) -> _Edges:
-    rows, columns, shared = (np.concatenate(both) for both in zip(old, new, strict=True))
-    once = np.unique(rows * column_count + columns, return_index=True)[1]
-    return rows[once], columns[once], shared[once]
+    row_lots = np.repeat(scores.row_lots[rows].astype(np.int32), listed.sum(axis=1))
+    column_lots = scores.column_lots.astype(np.int32)[found.columns[listed]]
+    return csr_array((found.shared[listed], (row_lots, column_lots)), shape=scores.shape)
 
 
 def _solve(
-    scores: SparseScores, rows: Ints, columns: Ints, shared: Floats
-) -> tuple[_Edges, Floats, Floats, float]:
-    """The best matching on these edges, the duals of the rows and columns, and its shortfall.
-
-    The solver sees people numbered by lot, so the ties that it settles by order are random.
-    """
-    sides = [
-        (scores.row_lots, rows, scores.row_term),
-        (scores.column_lots, columns, scores.column_term),
-    ]
+    scores: SparseScores, graph: csr_array
+) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, float]:
+    """The best matching in the graph, the duals of the rows and columns, and its shortfall."""
     step = 1 if scores.shape[0] <= scores.shape[1] else -1
-    (bidder_lots, bidders, _), (lot_lots, lots, worth) = sides[::step]
-    graph = csr_array(
-        (shared, (bidder_lots[bidders], lot_lots[lots])), shape=(len(bidder_lots), len(lot_lots))
-    )
+    bidder_lots, lot_lots = (scores.row_lots, scores.column_lots)[::step]
+    _, worth = (scores.row_term, scores.column_term)[::step]
+    graph = graph if step == 1 else graph.T.tocsr()
     lot_people = np.argsort(lot_lots)
     result = assign(graph, worth[lot_people])
     edge = result.edge[bidder_lots]

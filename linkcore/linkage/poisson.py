@@ -37,6 +37,13 @@ class PoissonModel:
     def bins(self) -> Bins:
         return self.visits.bins
 
+    @property
+    def parameters(self) -> dict[str, float]:
+        found = {"p1": self.p1, "p2": self.p2}
+        if self.estimates:
+            found["p1_one_pass"], found["p2_one_pass"] = self.estimates[0]
+        return found
+
     def evidence(self, a: int, b: int) -> pd.DataFrame:
         _, bins, weights = self.scores.shared_terms(np.array([a]), np.array([b]))
         return self.visits.describe(a, b, bins, weights, by_bin=True)
@@ -49,7 +56,14 @@ def poisson(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     highest total score is the likeliest under the model.
     """
     model = fit_model(Visits.count(first, second, settings), settings)
-    return Linkage.of_pairs("poisson", first, second, best_matching(model.scores), model)
+    return link_with(model, settings.proof_work)
+
+
+def link_with(model: PoissonModel, proof_work: float | None = None) -> Linkage:
+    first, second = model.bins.files
+    return Linkage.of_pairs(
+        "poisson", first, second, best_matching(model.scores, proof_work), model
+    )
 
 
 def pair_scores(model: PoissonModel, people_a: Ints, people_b: Ints) -> Floats:

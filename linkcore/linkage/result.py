@@ -14,6 +14,11 @@ from linkcore.records.table import Records
 class Model(Protocol):
     """What an attack worked out about the two files."""
 
+    @property
+    def parameters(self) -> dict[str, float]:
+        """What it estimated, or was given."""
+        ...
+
     def evidence(self, a: int, b: int) -> pd.DataFrame:
         """What made the score of one pair, strongest first, with each part's `weight`."""
         ...
@@ -67,7 +72,7 @@ class Linkage:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """`user_a`, `user_b`, `score`, `eccentricity`, and `probability` if the attack gives one."""
+        """`user_a`, `user_b`, `score`, `eccentricity`, and any `probability`."""
         frame = pd.DataFrame(
             {
                 "user_a": self.first.user_ids[self.a],

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints, compiled
+from linkcore.arrays import Floats, Ints, compiled, inlined
 from linkcore.linkage.sparse_scores import SparseScores, term
 from linkcore.parallel import map_blocks
 
@@ -153,7 +153,7 @@ def _lot(row_lot: int, column_lot: int) -> float:
     return float(mixed >> np.uint64(11)) / 2.0**53
 
 
-@compiled
+@inlined
 def _replace_least(ranks: Floats, columns: Ints, rank: float, column: int) -> None:
     """Put a column into a min-heap in place of its root."""
     slot = 0

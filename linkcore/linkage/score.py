@@ -1,4 +1,4 @@
-"""The score of one bin in Riederer et al. (2016), "Linking Users Across Domains with Location Data".
+"""The score of one bin in Riederer et al. (2016).
 
 A person visits a bin Poisson(λ) times, and two services record each visit with probabilities p1
 and p2. φ is how much likelier the counts (a1, a2) are for one person than for two.

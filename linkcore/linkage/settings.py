@@ -14,6 +14,8 @@ class LinkSettings:
     """Settles ties."""
     count_repeats: bool = False
     """Count every record in a bin. The paper counts a person once per bin."""
+    exact: bool = False
+    """Prove the matching the best however long it takes. Small files always get that proof."""
     p1: float | None = None
     """Poisson: the chance that the first file records a visit. Estimated unless given."""
     p2: float | None = None
@@ -40,3 +42,11 @@ class LinkSettings:
             raise SettingsError("The number of terms must be from 1 to 1,000.")
         if self.seed < 0:
             raise SettingsError("The seed must be a whole number, 0 or more.")
+
+    @property
+    def proof_work(self) -> float | None:
+        return math.inf if self.exact else None
+
+    def only(self, names: tuple[str, ...]) -> "LinkSettings":
+        """These settings and the seed, with the others at their defaults."""
+        return LinkSettings(seed=self.seed, **{name: getattr(self, name) for name in names})

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from linkcore.arrays import Floats, Ints, compiled
+from linkcore.arrays import Floats, Ints, compiled, inlined
 
 PRODUCT = 0
 """term = x·y"""
@@ -110,7 +110,7 @@ class SparseScores:
         return self.complete(rows, columns, np.bincount(pair, terms, len(rows)).astype(float))
 
 
-@compiled
+@inlined
 def term(form: int, x: float, y: float, table: Floats) -> float:
     if form == LOOKUP:
         return table[int(x + y)]

@@ -1,0 +1,36 @@
+"""The functions that scripts call: plain arguments in, the dashboard's own results out."""
+
+from typing import Any
+
+from linkcore.binning import DEFAULT_CELL_M, Resolution
+from linkcore.linkage.attacks import DEFAULT_ATTACK, run_attack
+from linkcore.linkage.result import Linkage
+from linkcore.linkage.settings import LinkSettings
+from linkcore.records.options import ReadOptions
+from linkcore.records.read import read_records
+from linkcore.records.table import Records
+from linkcore.records.towers import read_towers
+
+
+def read(source: Any, *, towers: Any = None, **options: Any) -> Records:
+    """Read a file, a folder or a DataFrame. `options` are the fields of `ReadOptions`.
+
+    The result's `report` accounts for every row.
+    """
+    table = None if towers is None else read_towers(towers)
+    return read_records(source, ReadOptions(towers=table, **options))
+
+
+def link(
+    a: Records,
+    b: Records,
+    attack: str = DEFAULT_ATTACK,
+    *,
+    cell_m: float = DEFAULT_CELL_M,
+    window_min: float | None = None,
+    time_bins: int | None = None,
+    **settings: Any,
+) -> Linkage:
+    """Link the people of two files. `settings` are the fields of `LinkSettings`."""
+    resolution = Resolution(cell_m, window_min, time_bins)
+    return run_attack(attack, a, b, LinkSettings(resolution, **settings))

@@ -1,0 +1,131 @@
+"""`linkcore link`: link the people of two files."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+from typing import TYPE_CHECKING, Any
+
+from linkcore.cli.reading import add_reading_options, print_notices, read_file
+from linkcore.errors import SettingsError
+
+if TYPE_CHECKING:
+    from linkcore.linkage.result import Linkage
+    from linkcore.records.study import Truth
+
+_TUNING = {
+    "p1": (float, "poisson: chance that A records a visit (default: estimated)"),
+    "p2": (float, "poisson: chance that B records a visit (default: estimated)"),
+    "rate": (float, "poisson: λ of every bin (default: estimated for each place)"),
+    "terms": (int, "poisson: cut the series off after this many terms (default: exact)"),
+    "alpha": (float, "wyci: visits added to every place (default: 0.01)"),
+    "n0": (float, "nflx: visits that multiply a place's weight by e (default: 1000)"),
+    "tau_hours": (float, "nflx: gap that divides a place's weight by e (default: 168)"),
+}
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "link", help="link the people of two files", description="Link the people of two files."
+    )
+    parser.add_argument("a", metavar="A", help="first file or folder")
+    parser.add_argument("b", metavar="B", help="second file or folder")
+    parser.add_argument(
+        "--attack", metavar="NAME", help="poisson, hist, wyci or nflx (default: the strongest)"
+    )
+    parser.add_argument("--truth", metavar="FILE", help="true pairs, to count the links against")
+    parser.add_argument("--cell-m", type=float, metavar="M", help="cell size (default: 500)")
+    time = parser.add_mutually_exclusive_group()
+    time.add_argument("--time-bins", type=int, metavar="N", help="number of time bins")
+    time.add_argument("--window-min", type=float, metavar="W", help="their length (default: 60)")
+    parser.add_argument(
+        "--eccentricity", type=float, metavar="E", help="keep links with this margin or more"
+    )
+    parser.add_argument("--out", metavar="FILE", help="write the links as CSV")
+    parser.add_argument("--seed", type=int, default=0, help="settles ties (default: 0)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    tuning = parser.add_argument_group("the attacks' parameters")
+    tuning.add_argument(
+        "--count-repeats", action="store_true", help="count every record in a bin, not one a person"
+    )
+    tuning.add_argument(
+        "--exact", action="store_true", help="prove the matching the best, even on very large files"
+    )
+    for name, (kind, meaning) in _TUNING.items():
+        tuning.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="X", help=meaning)
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from linkcore.api import link
+    from linkcore.records.pairing import pair_notices
+    from linkcore.records.truth import read_truth
+    from linkcore.records.write import write_csv
+
+    if args.eccentricity is not None and math.isnan(args.eccentricity):
+        raise SettingsError("The eccentricity must be a number.")
+    a, b = read_file(args.a, args), read_file(args.b, args)
+    print_notices(pair_notices(a, b))
+    truth = read_truth(args.truth, a, b) if args.truth else None
+    print_notices(truth.notices if truth else ())
+    names = [
+        "attack",
+        "cell_m",
+        "time_bins",
+        "window_min",
+        "seed",
+        "count_repeats",
+        "exact",
+        *_TUNING,
+    ]
+    linkage = link(a, b, **{n: getattr(args, n) for n in names if getattr(args, n) is not None})
+    if args.eccentricity is not None:
+        linkage = linkage.at_least(args.eccentricity)
+    if args.out:
+        write_csv(linkage.to_frame(), args.out, (args.a, args.b, args.truth, args.towers))
+    figures = _figures(linkage, truth)
+    print(json.dumps(figures) if args.json else _summary(figures))
+    return 0
+
+
+def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
+    from linkcore.linkage.evaluation import evaluate
+
+    figures = {
+        "attack": linkage.attack,
+        "users_a": linkage.first.people,
+        "users_b": linkage.second.people,
+        "links": len(linkage),
+        "shortfall": linkage.shortfall,
+        "parameters": linkage.model.parameters,
+    }
+    if truth is None:
+        return figures
+    evaluation = evaluate(linkage, truth)
+    point = evaluation.at(-math.inf)
+    return figures | {
+        "true_pairs": point.true_pairs,
+        "correct": point.correct,
+        "correct_at_90_precision": evaluation.correct_at_precision(0.9),
+        "precision": point.precision if point.links else None,
+        "recall": point.recall,
+        "chance": evaluation.chance,
+    }
+
+
+def _summary(figures: dict[str, Any]) -> str:
+    lines = ["The {attack} attack made {links:,} links between {users_a:,} and {users_b:,} people."]
+    if "correct" in figures:
+        lines += [
+            "{correct:,} of {true_pairs:,} people were linked correctly; "
+            "guessing would link {chance:.2g}.",
+            "{correct_at_90_precision:,} were linked at 90% precision.",
+        ]
+    else:
+        lines.append("With no --truth, how many of them are right is not known.")
+    if figures["shortfall"]:
+        lines.append("The best possible matching scores at most {shortfall:,.3g} more in all.")
+    parameters = [f"{name} = {value:.3g}" for name, value in figures["parameters"].items()]
+    return "\n".join([line.format(**figures) for line in lines] + [", ".join(parameters)]).strip()
