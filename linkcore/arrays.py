@@ -21,6 +21,14 @@ def compiled(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def compiled_in_place(function: _Function) -> _Function:
+    """Like `compiled`, for a hot loop that allocates nothing and so need count no references."""
+    import numba
+
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, numba.njit(**options)(function))
+
+
 def inlined(function: _Function) -> _Function:
     """For a step of a compiled inner loop that takes arrays: calls would count references."""
     import numba

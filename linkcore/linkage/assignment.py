@@ -6,7 +6,8 @@ profit at its ends, the assignment is the best.
 """
 
 import heapq
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -29,13 +30,10 @@ class Assignment:
     """For each lot, its bidder, or −1."""
     price: Floats
     profit: Floats
-    shortfall: float = 0.0
-    """The best assignment on this graph is worth at most this much more."""
-
-
-def reserve_prices(worth: Floats, bidders: int) -> Floats:
-    """What each lot costs at the least: how far it is below the best that would be left over."""
-    return np.maximum(np.sort(worth)[len(worth) - bidders] - worth, 0)
+    value: float = 0.0
+    """The weight of its edges, less the worth of the lots left over."""
+    bound: float = math.inf
+    """No assignment on this graph has a higher value."""
 
 
 def assign(graph: csr_array, worth: Floats) -> Assignment:
@@ -50,20 +48,18 @@ def assign(graph: csr_array, worth: Floats) -> Assignment:
     bidders, lots = graph.shape
     surplus = lots - bidders
     empty = Assignment(np.full(bidders, -1), np.full(lots, -1), np.zeros(lots), np.zeros(bidders))
-    if surplus == 0:
-        return _raise_reserve(graph, empty, np.zeros(lots), np.arange(bidders))
-
     worth = worth + np.linspace(0, _TIE_BREAK, lots)
     level = low = np.sort(worth)[surplus]
     high = np.inf
     trial = base = _raise_reserve(graph, empty, np.maximum(level - worth, 0), np.arange(bidders))
-    best = None
+    best = empty
     for step in range(_MOST_STEPS):
         unsold = np.sort(worth[trial.owner < 0])
-        shortfall = np.maximum(level - unsold, 0).sum() - (level - unsold[:surplus]).sum()
-        if best is None or shortfall < best.shortfall:
-            best = Assignment(trial.edge, trial.owner, trial.price, trial.profit, shortfall)
-        if shortfall <= _TIE_BREAK * lots:
+        value = graph.data[trial.edge[trial.edge >= 0]].sum() - unsold[:surplus].sum()
+        gap = np.maximum(level - unsold, 0).sum() - (level - unsold[:surplus]).sum()
+        if gap < best.bound - best.value:
+            best = replace(trial, value=value, bound=value + gap)
+        if gap <= _TIE_BREAK * lots:
             break
         guess = unsold[surplus - 1]
         if guess > level:
@@ -72,7 +68,7 @@ def assign(graph: csr_array, worth: Floats) -> Assignment:
             high = level
         level = guess if low < guess < high and (step % 2 or high == np.inf) else (low + high) / 2
         trial = _raise_reserve(graph, base, np.maximum(level - worth, 0), np.arange(0))
-    return best or trial
+    return best
 
 
 def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: Ints) -> Assignment:

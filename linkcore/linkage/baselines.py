@@ -38,7 +38,7 @@ def hist(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     visits = Visits.count(first, second, settings)
     scores = hist_scores(visits)
     model = PlaceModel(visits, scores, rows_are_second=False, parameters={})
-    pairs = best_matching(scores, settings.proof_work)
+    pairs = best_matching(scores, settings.rounds)
     return Linkage.of_pairs("hist", first, second, pairs, model)
 
 

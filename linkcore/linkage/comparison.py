@@ -24,7 +24,7 @@ class Contender:
 
 
 def standings(contenders: list[Contender], eccentricity: float) -> pd.DataFrame:
-    """Each attack's `links` at a threshold; with the truth, also `correct`, `precision`, `recall`."""
+    """Each attack's `links` at a threshold and, with the truth, how many are `correct`."""
     rows = []
     for each in contenders:
         links = np.count_nonzero(each.linkage.eccentricity >= eccentricity)

@@ -1,21 +1,22 @@
 """From scores to pairs: everyone at once, or each row's best."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from linkcore.arrays import Floats, Ints
-from linkcore.linkage.assignment import assign, reserve_prices
+from linkcore.linkage.assignment import Assignment, assign
 from linkcore.linkage.scan import Scan, scan
 from linkcore.linkage.sparse_scores import SparseScores
 
-_SHORTLIST = 16
-_MOST_NEW_EDGES = 4_000_000
+_SHORTLIST = 8
+_NEW_EDGES = 400_000
 _TOLERANCE = 1e-8
-_PROOF_WORK = 2e9
-_SOLVING_WORK = 30
-"""Solving costs about as much, for each edge, as scanning this many terms."""
+_PROOF_WORK = 4e9
+_PROVED_UP_TO = 50_000
+"""Above this many people, the rounds after the first take long and change almost no link."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,41 +40,45 @@ def best_of_each_row(scores: SparseScores) -> Pairs:
     return _pairs(scores, found, rows, found.columns[rows, 0], found.shared[rows, 0])
 
 
-def best_matching(scores: SparseScores, work: float | None = None) -> Pairs:
+def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
     """The one-to-one matching of the smaller side with the highest total score.
 
     It is solved on shortlists. The dual variables then show which rows might do better off their
-    shortlist; those are scanned again, until none can or `work` terms have been spent on it.
-    `row_scale` must be 1.
+    shortlist; those are scanned again, for at most `rounds` rounds (by default, as many as are
+    affordable) or until none can. `row_scale` must be 1.
     """
-    row_count, column_count = scores.shape
-    if work is None:
-        work = _PROOF_WORK
-    handicap = np.zeros(column_count)
-    if row_count < column_count:
-        handicap = reserve_prices(scores.column_term, row_count)
-    keep = _SHORTLIST
-    first = scan(scores, np.arange(row_count), handicap, keep)
-    graph = _graph(scores, np.arange(row_count), first)
+    if rounds is None:
+        affordable = _PROOF_WORK // max(scores.row_work.sum(), 1)
+        rounds = max(affordable, 1) if min(scores.shape) <= _PROVED_UP_TO else 1
+    everyone, handicap = np.arange(scores.shape[0]), -scores.column_term
+    keep = _shortlist_length(_SHORTLIST, len(everyone))
+    first = scan(scores, everyone, handicap, keep)
+    graph = _graph(scores, everyone, first)
+    tolerance = _TOLERANCE * sum(scores.shape)
+    bound = math.inf
     while True:
-        chosen, row_duals, column_duals, shortfall = _solve(scores, graph)
-        slack = _TOLERANCE * (1 + row_duals)
-        doubtful = np.flatnonzero(first.ceiling > row_duals + slack)
-        gains = (first.ceiling - row_duals)[doubtful]
-        work -= scores.row_work[doubtful].sum() + _SOLVING_WORK * graph.nnz
-        if len(doubtful) == 0 or work < 0:
+        chosen, row_duals, column_duals, result = _solve(scores, graph)
+        gains = first.ceiling + (handicap - column_duals).max() - row_duals
+        doubtful = np.flatnonzero(gains > 0)
+        bound = min(bound, result.bound + gains[doubtful].sum())
+        if rounds < 1 or bound <= result.bound + tolerance:
             break
-        keep = min(2 * keep, max(_MOST_NEW_EDGES // len(doubtful), _SHORTLIST), column_count)
+        keep = _shortlist_length(keep, len(doubtful))
         again = scan(scores, doubtful, column_duals, keep)
-        offers = np.where(again.columns >= 0, again.shared - column_duals[again.columns], -np.inf)
-        gains = offers.max(axis=1) - row_duals[doubtful]
-        gains = gains[gains > slack[doubtful]]
-        if len(gains) == 0:
+        offers = np.where(again.columns >= 0, again.shared - column_duals[again.columns], 0)
+        bound = min(
+            bound, result.bound + np.maximum(offers.max(axis=1) - row_duals[doubtful], 0).sum()
+        )
+        if bound <= result.bound + tolerance:
             break
         graph = graph.maximum(_graph(scores, doubtful, again))
-    shortfall += gains.sum()
-    proved = shortfall <= _TOLERANCE * (row_count + column_count)
-    return _pairs(scores, first, *chosen, 0.0 if proved else shortfall)
+        rounds -= 1
+    shortfall = bound - result.value
+    return _pairs(scores, first, *chosen, shortfall if shortfall > 2 * tolerance else 0.0)
+
+
+def _shortlist_length(last: int, rows: int) -> int:
+    return max(_SHORTLIST, min(2 * last, _NEW_EDGES // rows))
 
 
 def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
@@ -86,8 +91,8 @@ def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
 
 def _solve(
     scores: SparseScores, graph: csr_array
-) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, float]:
-    """The best matching in the graph, the duals of the rows and columns, and its shortfall."""
+) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, Assignment]:
+    """The best matching in the graph, the duals of the rows and columns, and its worth."""
     step = 1 if scores.shape[0] <= scores.shape[1] else -1
     bidder_lots, lot_lots = (scores.row_lots, scores.column_lots)[::step]
     _, worth = (scores.row_term, scores.column_term)[::step]
@@ -98,7 +103,7 @@ def _solve(
     winners = np.flatnonzero(edge >= 0)
     rows, columns = (winners, lot_people[graph.indices[edge[winners]]])[::step]
     row_duals, column_duals = (result.profit[bidder_lots], result.price[lot_lots])[::step]
-    return (rows, columns, graph.data[edge[winners]]), row_duals, column_duals, result.shortfall
+    return (rows, columns, graph.data[edge[winners]]), row_duals, column_duals, result
 
 
 def _pairs(

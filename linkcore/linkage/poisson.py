@@ -56,14 +56,12 @@ def poisson(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     highest total score is the likeliest under the model.
     """
     model = fit_model(Visits.count(first, second, settings), settings)
-    return link_with(model, settings.proof_work)
+    return link_with(model, settings.rounds)
 
 
-def link_with(model: PoissonModel, proof_work: float | None = None) -> Linkage:
+def link_with(model: PoissonModel, rounds: float | None = None) -> Linkage:
     first, second = model.bins.files
-    return Linkage.of_pairs(
-        "poisson", first, second, best_matching(model.scores, proof_work), model
-    )
+    return Linkage.of_pairs("poisson", first, second, best_matching(model.scores, rounds), model)
 
 
 def pair_scores(model: PoissonModel, people_a: Ints, people_b: Ints) -> Floats:
@@ -104,7 +102,7 @@ def _estimate_by_matching(
     visits: Visits, scores: SparseScores, settings: LinkSettings, at_least: int
 ) -> tuple[float, float]:
     sample = scores.sample(_SAMPLE_WORK, at_least)
-    pairs = best_matching(scores.take(sample), work=0)
+    pairs = best_matching(scores.take(sample), rounds=0)
     people = len(sample) * min(scores.shape) / scores.shape[0]
     p1, p2 = estimate_from_pairs(visits, sample[pairs.rows], pairs.columns, people)
     return settings.p1 or p1, settings.p2 or p2

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints, compiled, inlined
+from linkcore.arrays import Floats, Ints, compiled, compiled_in_place, inlined
 from linkcore.linkage.sparse_scores import SparseScores, term
 from linkcore.parallel import map_blocks
 
@@ -56,6 +56,7 @@ def _scan_block(
     columns = np.full((len(rows), keep), -1, np.int32)
     shared = np.zeros((len(rows), keep))
     summary = np.zeros((len(rows), 6))
+    width = len(handicap)
     centre = scores.column_term.mean()
     centred, scale = scores.column_term - centre, scores.row_scale[rows]
     _scan_rows(
@@ -66,17 +67,23 @@ def _scan_block(
         scores.table,
         (scale, scores.row_lots[rows]),
         (centred, by_term, handicap, scores.column_lots),
+        (
+            np.zeros(width),
+            np.zeros(width, np.uint8),
+            np.empty(width + 1, np.uint32),
+            np.empty(keep),
+        ),
         (columns, shared, summary),
     )
     ceiling, best_column, best, second, total, squares = summary.T
-    mean_square = squares / len(centred) + scale**2 * np.mean(centred**2)
-    variance = mean_square - (total / len(centred)) ** 2
+    mean_square = squares / width + scale**2 * np.mean(centred**2)
+    variance = mean_square - (total / width) ** 2
     spread = np.sqrt(np.where(variance > 1e-13 * mean_square, variance, 0))
     best, second = best + scale * centre, second + scale * centre
     return columns, shared, ceiling, best_column.astype(np.int32), best, second, spread
 
 
-@compiled
+@compiled_in_place
 def _scan_rows(
     form: int,
     rows: Ints,
@@ -85,6 +92,7 @@ def _scan_rows(
     table: Floats,
     about_rows: tuple[Floats, Ints],
     about_columns: tuple[Floats, Ints, Floats, Ints],
+    scratch: tuple[Floats, Ints, Ints, Floats],
     out: tuple[Ints, Floats, Floats],
 ) -> None:
     row_starts, keys, x = row_values
@@ -93,9 +101,12 @@ def _scan_rows(
     column_term, by_term, handicap, column_lots = about_columns
     shortlists, shortlist_scores, summary = out
     keep = shortlists.shape[1]
-    shared, met = np.zeros(len(handicap)), np.zeros(len(handicap), np.uint8)
-    touched, ranks = np.empty(len(handicap) + 1, np.uint32), np.empty(keep)
+    shared, met, touched, ranks = scratch
     for i in range(len(rows)):
+        # Touch each key's list first: these loads overlap, where those of the loop below would wait.
+        for key in keys[row_starts[rows[i]] : row_starts[rows[i] + 1]]:
+            first = min(key_starts[key], len(y) - 1)
+            summary[i, 0] += members[first] + y[first]
         count = 0
         for entry in range(row_starts[rows[i]], row_starts[rows[i] + 1]):
             own = x[entry]

@@ -44,7 +44,8 @@ class LinkSettings:
             raise SettingsError("The seed must be a whole number, 0 or more.")
 
     @property
-    def proof_work(self) -> float | None:
+    def rounds(self) -> float | None:
+        """The limit on the matcher's rounds; None leaves it to the matcher."""
         return math.inf if self.exact else None
 
     def only(self, names: tuple[str, ...]) -> "LinkSettings":

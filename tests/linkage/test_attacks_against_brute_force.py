@@ -108,7 +108,7 @@ def test_a_matching_cut_short_reports_a_true_bound():
     short = 0
     for seed in range(20):
         scores, full = crowded_scores(seed)
-        pairs = best_matching(scores, work=0)
+        pairs = best_matching(scores, rounds=seed % 2)
         total = scores.of_pairs(pairs.rows, pairs.columns).sum()
         left = [
             np.delete(scores.row_term, pairs.rows),
