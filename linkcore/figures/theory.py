@@ -80,7 +80,7 @@ def _add_line(
 
 
 def score_distributions(fit: ModelFit, observed: bool) -> go.Figure:
-    """Total scores as predicted, or as observed. The two charts have the same bars.
+    """Total scores as predicted, or as observed. The two charts have the same axes.
 
     The outer bars also hold all scores beyond them, so that a few extremes squeeze nothing.
     """
@@ -92,15 +92,20 @@ def score_distributions(fit: ModelFit, observed: bool) -> go.Figure:
     names = "False pairs", "True pairs"
     if observed and not fit.has_truth:
         names = "Random pairs", "Linked pairs (right or wrong)"
+
+    def shares(scores: Floats) -> Floats:
+        return np.histogram(scores.clip(edges[0], edges[-1]), edges)[0] / max(len(scores), 1)
+
     figure = new_figure(x_title="Total score of a pair", y_title="Share of pairs", height=320)
     for kind, name, colour in zip(kinds, names, (COLOUR_FALSE, COLOUR_TRUE), strict=True):
-        scores = kind.observed if observed else kind.predicted
-        counts, _ = np.histogram(scores.clip(edges[0], edges[-1]), edges)
         figure.add_bar(
             x=(edges[:-1] + edges[1:]) / 2,
-            y=counts / max(len(scores), 1),
+            y=shares(kind.observed if observed else kind.predicted),
             name=name,
             marker={"color": colour, "opacity": 0.65, "line": {"width": 0}},
             hovertemplate="Score about %{x:,.1f}: %{y:.1%}",
         )
-    return figure.update_layout(barmode="overlay", bargap=0.05, yaxis_tickformat=".0%")
+    figure.update_yaxes(
+        tickformat=".0%", range=[0, 1.05 * max(shares(scores).max() for scores in everything)]
+    )
+    return figure.update_layout(barmode="overlay", bargap=0.05)

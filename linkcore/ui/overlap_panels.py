@@ -143,9 +143,9 @@ def _show_gap(gap: Gap) -> None:
     )
     size.metric("Total gap", f"{gap.size:,.1f}", help="The difference between the two means.")
     separation.metric(
-        "Gap in standard deviations",
+        "Gap in deviations",
         f"{gap.separation:,.2f}",
-        help="Under 1, luck often lets a stranger outscore the right account.",
+        help="In standard deviations. Under 1, luck often lets a stranger outscore the right account.",
     )
 
 
@@ -156,24 +156,24 @@ def explore_gap(fit: ModelFit) -> None:
     for column, name, side, estimate in zip(
         st.columns(2), ("p1", "p2"), "AB", (model.p1, model.p2), strict=True
     ):
+        start = max(round(estimate, 3), _P_STEP)
         with column:
-            chosen.append(
-                live_slider(
-                    f"{name}: chance that {side} records a visit",
-                    _P_STEP,
-                    0.99,
-                    round(estimate, 3),
-                    _P_STEP,
-                    # A new estimate, from other files or other bins, moves the slider to it.
-                    key=f"lemma-{name}-{estimate:.6f}",
-                    help=f"A probability. Estimated from these files as {estimate:.3g}.",
-                )
+            value = live_slider(
+                f"{name}: chance that {side} records a visit",
+                _P_STEP,
+                0.99,
+                start,
+                _P_STEP,
+                # A new estimate, from other files or other bins, moves the slider to it.
+                key=f"lemma-{name}-{estimate:.6f}",
+                help=f"A probability. Estimated from these files as {estimate:.3g}.",
             )
+        chosen.append(estimate if value == start else value)
     p1, p2 = chosen
     rates = rates_if(model, p1, p2)
     gap = total_gap(rates, model.bins.clock.count, p1, p2)
     st.markdown(
-        f"At p1 = {p1:.3f} and p2 = {p2:.3f}, files of this size would have a total gap of "
+        f"At p1 = {p1:.3g} and p2 = {p2:.3g}, files of this size would have a total gap of "
         f"**{gap.size:,.1f}**, or **{gap.separation:,.2f}** standard deviations."
     )
     linear, logarithmic = st.columns(2)
