@@ -44,8 +44,8 @@ def bound_curve(p1: float, p2: float, rates: Floats) -> go.Figure:
 
 def _rates_covering(rates: Floats) -> Floats:
     below = np.geomspace(rates.min(), _RATES[0], 12, endpoint=False)
-    above = np.geomspace(_RATES[-1], rates.max(), 5)[1:] if rates.max() > _RATES[-1] else []
-    return np.concatenate([below if rates.min() < _RATES[0] else [], _RATES, above])
+    above = np.geomspace(_RATES[-1], rates.max(), 5)[1:]
+    return np.concatenate([below[below < _RATES[0]], _RATES, above[above > _RATES[-1]]])
 
 
 def _against_rate(y_title: str, rates: Floats) -> go.Figure:

@@ -46,6 +46,23 @@ class Comparison:
         return centred and 1 / widest <= self.spread_ratio <= widest
 
 
+@dataclass(frozen=True)
+class Returns:
+    """Pairs of one person's visits that are to the same place.
+
+    Where files seldom coincide, every score is near zero whether the model holds or not. This
+    tests its main assumption directly: that nobody has places of their own.
+    """
+
+    observed: float
+    predicted: float
+
+    @property
+    def agrees(self) -> bool:
+        noise = 4 * math.sqrt(self.predicted + 1)
+        return self.observed <= _SPREAD_TOLERANCE * self.predicted + noise
+
+
 @dataclass(frozen=True, eq=False)
 class ModelFit:
     model: PoissonModel
@@ -54,6 +71,7 @@ class ModelFit:
     """True pairs if `has_truth`; otherwise the attack's own links, which may be wrong."""
     different: Comparison
     """Pairs drawn at random, leaving out any that the truth lists."""
+    returns: Returns
     has_truth: bool
 
     @property
@@ -65,7 +83,9 @@ class ModelFit:
     @property
     def fits(self) -> bool | None:
         """Whether the files behave as the model says. None if there are too few people to tell."""
-        return all(one.agrees for one in self.checked) if self.checked else None
+        if not self.checked:
+            return None
+        return self.returns.agrees and all(one.agrees for one in self.checked)
 
 
 def check_fit(linkage: Linkage, truth: Truth | None = None, seed: int = 0) -> ModelFit:
@@ -95,8 +115,21 @@ def check_fit(linkage: Linkage, truth: Truth | None = None, seed: int = 0) -> Mo
         gap,
         Comparison(drawn_true, same, gap.true_mean, gap.true_sd, len(same)),
         Comparison(drawn_false, different, gap.false_mean, gap.false_sd, min(*people, len(keys))),
+        _count_returns(model),
         has_truth=truth is not None,
     )
+
+
+def _count_returns(model: PoissonModel) -> Returns:
+    def pairs(counts: Ints) -> float:
+        return float(counts @ (counts - 1.0)) / 2
+
+    observed = predicted = 0.0
+    for visits in model.visits.in_places:
+        same_place = pairs(visits.sum(axis=0)) / max(pairs(visits.data.sum(keepdims=True)), 1)
+        observed += pairs(visits.data)
+        predicted += pairs(visits.sum(axis=1)) * same_place
+    return Returns(observed, predicted)
 
 
 def rates_if(model: PoissonModel, p1: float, p2: float) -> Floats:
@@ -111,19 +144,28 @@ def describe_fit(fit: ModelFit) -> str:
         return f"With fewer than {_FEWEST_PEOPLE} people in a file, the model cannot be checked."
     if fit.fits:
         if fit.same in fit.checked:
-            return "These files fit the model: true and false pairs score much as it predicts."
+            return (
+                "These files fit the model: true and false pairs score much as it predicts. The "
+                "gap describes the Poisson matcher alone, at this size of bin."
+            )
         return (
             "Random pairs score much as the model predicts. Its prediction for one person's two "
             "accounts cannot be checked without a truth file of at least "
             f"{_FEWEST_PEOPLE} pairs."
         )
     faults = []
+    if not fit.returns.agrees:
+        times = fit.returns.observed / fit.returns.predicted
+        faults.append(
+            f"People return to their own places {times:,.1f} times as often as predicted."
+        )
     for pairs in fit.checked:
         if not pairs.agrees:
             kind = "True" if pairs is fit.same else "False" if fit.has_truth else "Random"
             faults.append(
-                f"{kind} pairs average {pairs.observed.mean():,.1f} where it predicts "
-                f"{pairs.predicted_mean:,.1f}, with {pairs.spread_ratio:,.1f} times the spread."
+                f"{kind} pairs average {pairs.observed.mean():,.2f} where it predicts "
+                f"{pairs.predicted_mean:,.2f}, with {pairs.spread_ratio:,.1f} times its "
+                "spread."
             )
     return (
         f"These files do not fit the model. {' '.join(faults)} The model gives everyone the same "

@@ -55,7 +55,7 @@ class Residents:
 
 
 def settle_residents(count: int, town: Layout, rng: np.random.Generator) -> Residents:
-    household = np.cumsum(rng.random(count) < 0.7)
+    household = (rng.random(count) < 0.7).astype(np.int64).cumsum()
     home = town.homes.anywhere(rng.random(count + 1))[household]
     near_home = town.homes.district[home]
     work = np.where(

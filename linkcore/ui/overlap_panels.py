@@ -43,6 +43,11 @@ def lead(overlap: Overlap, a: Records, b: Records) -> None:
             "periods should overlap, check the files' time zones.",
             "warning",
         )
+    else:
+        note(
+            f"The files have {overlap.shared_places:,} places in common. People can be linked by "
+            "their places alone, without ever meeting: the Linkage page counts them."
+        )
 
 
 def where_and_when(overlap: Overlap) -> None:
@@ -65,8 +70,8 @@ def where_and_when(overlap: Overlap) -> None:
         )
     chart(
         overlap_timeline(overlap, duration_label(round(overlap.step_min, 1)).removeprefix("1 ")),
-        "The green area is where the files meet. Daily peaks that do not line up suggest that one "
-        "file has the wrong time zone.",
+        "The green area is where the files meet. Peaks that are always some hours apart suggest "
+        "that one file has the wrong time zone.",
         key="overlap-timeline",
     )
 
@@ -136,16 +141,25 @@ def promised_gap(fit: ModelFit) -> None:
 
 def _show_gap(gap: Gap) -> None:
     true, false, size, separation = st.columns(4)
+    digits = 1 if gap.size >= 10 else 2 if gap.size >= 1 else 3
     spread = "The model's mean total score, and its standard deviation."
-    true.metric("A true pair expects", f"{gap.true_mean:+,.1f} ± {gap.true_sd:,.1f}", help=spread)
-    false.metric(
-        "A false pair expects", f"{gap.false_mean:+,.1f} ± {gap.false_sd:,.1f}", help=spread
+    true.metric(
+        "A true pair expects",
+        f"{gap.true_mean:+,.{digits}f} ± {gap.true_sd:,.{digits}f}",
+        help=spread,
     )
-    size.metric("Total gap", f"{gap.size:,.1f}", help="The difference between the two means.")
+    false.metric(
+        "A false pair expects",
+        f"{gap.false_mean:+,.{digits}f} ± {gap.false_sd:,.{digits}f}",
+        help=spread,
+    )
+    size.metric(
+        "Total gap", f"{gap.size:,.{digits}f}", help="The difference between the two means."
+    )
     separation.metric(
         "Gap in deviations",
         f"{gap.separation:,.2f}",
-        help="In standard deviations. Under 1, luck often lets a stranger outscore the right account.",
+        help="Standard deviations. Under 1, strangers often outscore the right account by luck.",
     )
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, poisson
 
+from linkcore.binning import Resolution
 from linkcore.errors import SettingsError
 from linkcore.linkage.attacks import run_attack
 from linkcore.linkage.model_fit import check_fit, describe_fit, rates_if
@@ -110,6 +111,22 @@ def test_people_with_habits_do_not_fit_even_without_the_truth():
     assert fit.fits is False
     assert "do not fit" in describe_fit(fit)
     assert "true" not in describe_fit(fit).lower()
+
+
+def test_habits_are_noticed_when_the_files_hardly_coincide():
+    study = simulate_town(200, days=3000, prompted=0)
+    fit = fit_of(study, None, resolution=Resolution(window_min=1))
+    assert fit.gap.separation < 0.5
+    assert fit.fits is False
+    assert "return to their own places" in describe_fit(fit)
+
+
+def test_popular_places_are_not_mistaken_for_habits():
+    rate = np.geomspace(1e-4, 0.03, 60)
+    study = simulate_pure_model(200, places=60, time_bins=300, rate=rate, p1=0.4, p2=0.2)
+    fit = fit_of(study, study.truth)
+    assert fit.returns.observed == pytest.approx(fit.returns.predicted, rel=0.05)
+    assert fit.fits is True
 
 
 def test_links_are_never_taken_as_a_test_of_the_model(pure):
