@@ -22,11 +22,16 @@ def compiled(function: _Function) -> _Function:
 
 
 def compiled_in_place(function: _Function) -> _Function:
-    """Like `compiled`, for a hot loop that allocates nothing and so need count no references."""
+    """Like `compiled`, for a hot loop that allocates nothing and so need count no references.
+
+    It may add floats in any order, and must never meet a NaN.
+    """
     import numba
 
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-    return cast(_Function, numba.njit(**options)(function))
+    decorate = numba.njit(
+        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "nnan"}, _nrt=False
+    )
+    return cast(_Function, decorate(function))
 
 
 def inlined(function: _Function) -> _Function:

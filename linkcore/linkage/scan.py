@@ -103,7 +103,7 @@ def _scan_rows(
     keep = shortlists.shape[1]
     shared, met, touched, ranks = scratch
     for i in range(len(rows)):
-        # Touch each key's list first: these loads overlap, where those of the loop below would wait.
+        # Touch each key's list first: these loads overlap, where those below would each wait.
         for key in keys[row_starts[rows[i]] : row_starts[rows[i] + 1]]:
             first = min(key_starts[key], len(y) - 1)
             summary[i, 0] += members[first] + y[first]

@@ -50,7 +50,7 @@ class SparseScores:
         """Shared scores alone, unless `parts` gives the table or the other terms."""
         index = columns.tocsc()
         crowd = np.diff(index.indptr)[rows.indices]
-        work = np.add.reduceat(crowd, rows.indptr[:-1], dtype=np.int64)
+        work = np.diff(np.append(0, np.cumsum(crowd, dtype=np.int64))[rows.indptr])
         neutral = {
             "table": np.zeros(0),
             "row_term": np.zeros(rows.shape[0]),

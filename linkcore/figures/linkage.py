@@ -1,0 +1,104 @@
+"""How the attacks compare as the eccentricity moves."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from linkcore.arrays import Ints
+from linkcore.figures.theme import ATTACK_COLOURS, NEUTRAL, new_figure
+from linkcore.linkage.comparison import Contender
+from linkcore.linkage.evaluation import Evaluation
+
+_POINTS = 200
+
+
+def precision_recall(contenders: list[Contender], eccentricity: float) -> go.Figure:
+    """Figure 2 of Riederer et al., with a dot on each curve at the threshold."""
+    figure = new_precision_recall(height=400)
+    for each in contenders:
+        if each.evaluation:
+            colour = ATTACK_COLOURS[each.linkage.attack]
+            point = each.evaluation.at(eccentricity)
+            add_curve(figure, each.evaluation, each.label, {"color": colour, "width": 2.5})
+            _add_dot(figure, point.recall, point.precision, each.label, colour)
+    return figure
+
+
+def new_precision_recall(height: int = 380) -> go.Figure:
+    figure = new_figure(
+        x_title="People found (recall)", y_title="Links that are right (precision)", height=height
+    )
+    figure.update_xaxes(tickformat=".0%", rangemode="tozero")
+    return figure.update_yaxes(tickformat=".0%", range=[0, 1.04])
+
+
+def add_curve(figure: go.Figure, evaluation: Evaluation, name: str, line: dict[str, Any]) -> None:
+    thresholds, links, correct = evaluation.curve()
+    shown = _thin(len(links))
+    figure.add_scatter(
+        x=correct[shown] / evaluation.true_pairs,
+        y=correct[shown] / links[shown],
+        customdata=thresholds[shown],
+        name=name,
+        legendgroup=name,
+        mode="lines",
+        line=line,
+        hovertemplate="Eccentricity %{customdata:.2f}: finds %{x:.0%}, and %{y:.0%} are right",
+    )
+
+
+def margins(
+    contenders: list[Contender], eccentricity: float, span: tuple[float, float]
+) -> go.Figure:
+    """How many links each attack keeps at each threshold. It needs no truth."""
+    figure = new_figure(x_title="Eccentricity", y_title="Links kept", height=400)
+    grid = np.append(np.linspace(*span, _POINTS), eccentricity)
+    for each in contenders:
+        colour = ATTACK_COLOURS[each.linkage.attack]
+        kept = len(each.linkage) - np.searchsorted(np.sort(each.linkage.eccentricity), grid)
+        figure.add_scatter(
+            x=grid[:-1],
+            y=kept[:-1],
+            name=each.label,
+            legendgroup=each.label,
+            line={"color": colour, "width": 2.5},
+            hovertemplate="%{y:,} links at %{x:.2f} or more",
+        )
+        _add_dot(figure, eccentricity, kept[-1], each.label, colour)
+    return figure.update_yaxes(rangemode="tozero", tickformat=",")
+
+
+def best_trade_offs(contenders: list[Contender]) -> go.Figure:
+    """Figure 3: each attack at the threshold with its highest F1."""
+    figure = new_figure(y_title="At the attack's best threshold")
+    for each in contenders:
+        if each.evaluation:
+            best = each.evaluation.best_trade_off()
+            figure.add_bar(
+                x=["Links that are right (precision)", "People found (recall)", "Balance (F1)"],
+                y=[best.precision, best.recall, best.f1],
+                name=each.label,
+                marker_color=ATTACK_COLOURS[each.linkage.attack],
+                texttemplate="%{y:.0%}",
+                textposition="outside",
+                hovertemplate=f"{best.correct:,} right of {best.links:,} links",
+            )
+    return figure.update_yaxes(tickformat=".0%", range=[0, 1.1])
+
+
+def _add_dot(figure: go.Figure, x: float, y: float, group: str, colour: str) -> None:
+    figure.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers",
+        marker={"color": colour, "size": 14, "line": {"color": NEUTRAL, "width": 1.5}},
+        legendgroup=group,
+        showlegend=False,
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+
+
+def _thin(count: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, _POINTS)).round().astype(int)

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import linkcore
+from linkcore.locations import DASHBOARD_DIR
+from linkcore.ui.state import Visit
+
+
+@pytest.fixture(scope="module")
+def town():
+    return linkcore.simulate_town(80, seed=2)
+
+
+def open_page(study, **state):
+    app = AppTest.from_file(str(DASHBOARD_DIR / "pages" / "linkage.py"), default_timeout=180)
+    for key, value in {"visit": Visit(study), **state}.items():
+        app.session_state[key] = value
+    app.run()
+    assert not app.exception
+    return app, " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_without_the_truth_no_accuracy_is_shown(town):
+    app, text = open_page(replace(town, truth=None))
+    assert "<th>Links</th>" in text
+    assert "<th>Correct</th>" not in text
+    assert "right" not in app.dataframe[0].value
+    assert "Best trade-off" not in [tab.label for tab in app.tabs]
+
+
+def test_raising_the_eccentricity_links_fewer_people(town):
+    def linked(eccentricity):
+        text = open_page(town, eccentricity=eccentricity)[1]
+        return int(text.split('lc-headline">')[1].split()[0])
+
+    assert linked(-100.0) > linked(100.0)
+
+
+def test_baselines_tuned_with_the_truth_are_labelled(town):
+    text = open_page(town, tune_with_truth=True)[1]
+    assert "HIST (tuned with the truth)" in text
+    assert "Poisson (tuned" not in text
