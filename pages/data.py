@@ -3,6 +3,7 @@
 import streamlit as st
 
 from linkcore.figures.data import records_map, records_timeline
+from linkcore.records.pairing import pair_notices
 from linkcore.records.summary import describe_loading, files_of, overview
 from linkcore.ui.corrections import reading_account
 from linkcore.ui.page import chart, headline, show_text, start_page, working
@@ -17,7 +18,8 @@ with working("Summarising the records"):
     table = remember(overview, study)
     where, when = remember(records_map, study), remember(records_timeline, study)
 
-for notice in study.truth.notices if study.truth else ():
+notices = remember(pair_notices, study.a, study.b) if study.b else ()
+for notice in notices + (study.truth.notices if study.truth else ()):
     show_text(notice, "warning")
 
 number = st.column_config.NumberColumn(format="localized")

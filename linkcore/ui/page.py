@@ -9,6 +9,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 from linkcore.errors import LinkcoreError
 from linkcore.locations import ASSETS_DIR
@@ -76,8 +77,7 @@ def friendly_errors() -> Iterator[None]:
 def working(label: str) -> Iterator[None]:
     """If the block takes a while, show its progress and a button that cancels it.
 
-    `label` is Markdown, so it must not hold a user's text. A click inside a fragment cannot
-    interrupt that fragment: do long work outside fragments.
+    `label` is Markdown, so it must not hold a user's text.
     """
     if st.session_state.get("cancelled") == label:
         del st.session_state["cancelled"]
@@ -95,7 +95,9 @@ def working(label: str) -> Iterator[None]:
         if bar is None:
             row = slot.container(horizontal=True, vertical_alignment="center")
             bar = row.progress(0.0)
-            row.button("Cancel", key=uuid.uuid4().hex, on_click=_cancel, args=(label,))
+            # A fragment's own button would wait for the fragment; the page's interrupts it.
+            with ThreadState.scoped(fragment_id=None):
+                row.button("Cancel", key=uuid.uuid4().hex, on_click=_cancel, args=(label,))
         # Streamlit stops a superseded run at its next drawing call, which is this one.
         bar.progress(min(max(done, 0.0), 1.0), step)
         due = time.monotonic() + _PROGRESS_EVERY_S

@@ -7,6 +7,7 @@ import os
 import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -81,10 +82,12 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 async def _sweep_closed_tabs() -> None:
-    """Free the data of expired sessions, which Streamlit keeps until it next looks at its list."""
+    """Free the data of expired sessions, which Streamlit keeps until another tab is closed."""
     while True:
         await asyncio.sleep(_SWEEP_EVERY_S)
-        runtime.get_instance()._session_mgr.list_sessions()
+        sessions: Any = runtime.get_instance()._session_mgr
+        with sessions._storage_lock:
+            sessions._session_storage._cache.expire()
         gc.collect()
 
 
