@@ -87,7 +87,12 @@ async def _sweep_closed_tabs() -> None:
         await asyncio.sleep(_SWEEP_EVERY_S)
         sessions: Any = runtime.get_instance()._session_mgr
         with sessions._storage_lock:
-            sessions._session_storage._cache.expire()
+            expired = [info.session for _, info in sessions._session_storage._cache.expire()]
+        # Streamlit's main loop still refers to the last session that it served, so empty each.
+        for session in expired:
+            session.shutdown()
+            session.session_state.clear()
+            session._fragment_storage.clear()
         gc.collect()
 
 
