@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkcore.arrays import Flags, Floats, Ints, Texts
+from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
 
 
@@ -20,18 +21,37 @@ def build_records(
     name: str = "records",
 ) -> Records:
     """Valid rows in any order, as a table. People with no rows are left out."""
-    loose = Records(user_ids, person, time_us, lat, lon, place, place_ids, lat is None, name=name)
-    return take_rows(loose, np.lexsort((time_us, person)))
+    given = {"person": person, "time_us": time_us, "lat": lat, "lon": lon, "place": place}
+    columns = {key: np.asarray(column) for key, column in given.items() if column is not None}
+    sort_columns(columns)
+    return from_sorted(columns, user_ids, place_ids, name)
+
+
+def from_sorted(
+    columns: dict[str, np.ndarray], user_ids: Texts, place_ids: Texts | None, name: str
+) -> Records:
+    person, user_ids = without_unused(columns["person"], user_ids)
+    lat, lon, place = (columns.get(key) for key in ("lat", "lon", "place"))
+    time_us = columns["time_us"]
+    return Records(user_ids, person, time_us, lat, lon, place, place_ids, lat is None, name=name)
+
+
+def without_unused(codes: Ints, ids: Texts) -> tuple[Ints, Texts]:
+    """Renumber so that every id is used."""
+    present = np.zeros(len(ids), bool)
+    present[codes] = True
+    if present.all():
+        return codes.astype(np.int32, copy=False), ids
+    return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]
 
 
 def take_rows(records: Records, rows: Ints | Flags) -> Records:
     """The chosen rows, which must be in order of person and time. People with none are left out."""
-    person = records.person[rows]
-    present = np.bincount(person, minlength=records.people) > 0
+    person, user_ids = without_unused(records.person[rows], records.user_ids)
     return replace(
         records,
-        user_ids=records.user_ids[present],
-        person=(np.cumsum(present, dtype=np.int32) - 1)[person],
+        user_ids=user_ids,
+        person=person,
         time_us=records.time_us[rows],
         lat=None if records.lat is None else records.lat[rows],
         lon=None if records.lon is None else records.lon[rows],

@@ -1,0 +1,61 @@
+"""`linkcore inspect`: reads a file or folder and accounts for every row."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from linkcore.cli.reading import add_reading_options, read_file
+
+if TYPE_CHECKING:
+    from linkcore.records.table import Records
+
+
+def add_parser(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    summary = "read a file or folder and account for every row"
+    parser = commands.add_parser("inspect", help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument("file", metavar="FILE", help="a table, an archive or a folder")
+    parser.add_argument("--out", metavar="clean.csv", help="write the records that were kept")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from linkcore.records.write import write_csv
+
+    records = read_file(args.file, args)
+    if args.out:
+        write_csv(records.to_frame(), args.out, inputs=(args.file, args.towers))
+    facts = _facts(records)
+    print(json.dumps(facts, indent=2) if args.json else _summary(records.name, facts))
+    return 0
+
+
+def _facts(records: Records) -> dict[str, Any]:
+    import numpy as np
+
+    start, end = (f"{np.datetime64(us // 10**6, 's')}Z" for us in records.period_us)
+    return {
+        "records": len(records),
+        "users": records.people,
+        "start": start,
+        "end": end,
+        **(asdict(records.report) if records.report else {}),
+    }
+
+
+def _summary(name: str, facts: dict[str, Any]) -> str:
+    counts = {
+        "Rows read": facts["rows_read"],
+        **{f"Dropped, {reason}": count for reason, count in facts["dropped"].items()},
+        "Records": facts["records"],
+        "People": facts["users"],
+    }
+    lines = {label: f"{count:,}" for label, count in counts.items()}
+    lines["Period"] = f"{facts['start']} to {facts['end']}"
+    lines["Columns"] = ", ".join(f"{role} = {column!r}" for role, column in facts["used"].items())
+    width = max(map(len, lines))
+    return "\n".join([name, *(f"  {label:<{width}}  {text}" for label, text in lines.items())])

@@ -1,0 +1,102 @@
+"""What columns are usually called."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+_KEY = r"(id|ids|identifier|key|no|nr|num|number|code|ref|hash|uuid|guid|token|pseudonym)"
+_HIDDEN = r"(hashed|hash|anon|anonymous|anonymised|anonymized|pseudo|masked|encrypted|unique)?"
+_PERSON = (
+    r"(user|usr|person|subscriber|customer|cust|participant|individual|subject|member|client"
+    r"|respondent|patient|employee|passenger|rider|visitor|volunteer|nutzer|benutzer|kunden?"
+    r"|teilnehmer|utilisateur|usuario|utente|gebruiker)"
+)
+_DEVICE = (
+    r"(device|imsi|imei|msisdn|maid|idfa|gaid|aaid|ifa|advertiser|advertising|caller|card"
+    r"|smartcard|account|vehicle|taxi|cab|driver|mac|sim|tracker|agent|entity|gerate?)"
+)
+_SPOT = r"(place|venue|poi|location|loc|tower|celltower|cell|antenna|bts|site|station|stop|spot)"
+_STAMP = r"(timestamp|datetime|dateandtime|datetimestamp)"
+_ZONE = r"(utc|gmt|z|iso|iso8601|unix|epoch|ms|us|ns|s|sec|seconds|millis|milliseconds)*"
+_DEGREES = r"(deg|degrees?|dd|decimal|wgs84|e7|e6)*"
+
+NAMES = {
+    "user": (
+        rf"{_HIDDEN}({_PERSON}{_KEY}*|{_KEY}{_PERSON}|uid|pseudonym|pseudoid|anonid)(hashed)?",
+        rf"{_HIDDEN}({_DEVICE}{_KEY}*|pid|adid|caid|phone(number|no|hash)|callingnumber)(hashed)?",
+        rf".*({_PERSON}|{_DEVICE}){_KEY}|username|screenname|individuallocalidentifier",
+        rf"{_HIDDEN}(id|identifier|uuid|guid|hash|token)",
+    ),
+    "time": (
+        rf"{_ZONE}({_STAMP}|time|ts|zeitstempel|horodatage|fechahora|dateheure){_ZONE}",
+        rf"(checkin|event|record|call|local|gps|fix|location|visit)({_STAMP}|time|ts|at){_ZONE}"
+        rf"|(created|recorded|observed|captured|logged|occurred|seen|tracked)(at|on)?{_ZONE}"
+        rf"|({_STAMP}|time)local|(epoch|unix){_ZONE}|t|dt|when|zeit|uhrzeit|zeitpunkt|heure|hora"
+        r"|ora|tijd|timeofday",
+        rf"(start|started|begin|arrival)({_STAMP}|time|ts|at){_ZONE}",
+        rf".*({_STAMP}|time){_ZONE}|{_STAMP}.*",
+    ),
+    "date": (rf"{_ZONE}(date|day|datum|fecha|data|jour){_ZONE}", rf".*date{_ZONE}"),
+    "lat": (
+        rf"(lat|latitude|lattitude|latitud|latitudine|breite|breitengrad){_DEGREES}n?",
+        rf"(.*latitude|(.* )?lat){_DEGREES}|(lat |latitude).*|(gps|geo)lat",
+        r"y|ycoord(inate)?|coordy|northing",
+    ),
+    "lon": (
+        rf"(lon|lng|long|longitude|longtitude|longitud|longitudine|l(a|ae)nge(ngrad)?){_DEGREES}e?",
+        rf"(.*longitude|(.* )?(lon|lng|long)){_DEGREES}|(lon |lng |longitude).*|(gps|geo)(lon|lng)",
+        r"x|xcoord(inate)?|coordx|easting",
+    ),
+    "place": (
+        rf"{_SPOT}{_KEY}|{_KEY}{_SPOT}|cgi|ecgi|eci|ci|cid",
+        rf"{_SPOT}|ort|standort|lieu|lugar",
+        rf".*{_SPOT}{_KEY}|{_SPOT}name|(merchant|shop|store|zone|area|ap)({_KEY})?|geohash|h3",
+    ),
+}
+"""For each role, patterns from the most to the least telling."""
+
+_PATTERNS = {role: [re.compile(tier) for tier in tiers] for role, tiers in NAMES.items()}
+_LONGEST_NAME = 60
+
+
+def words(name: str) -> str:
+    """`checkinTime (UTC)` as `checkin time utc`."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    name = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def squashed(name: str) -> str:
+    return words(name).replace(" ", "")
+
+
+def tiers(role: str, columns: Iterable[str]) -> list[list[str]]:
+    """The columns whose names suit a role, grouped from the most to the least telling."""
+    found: list[list[str]] = [[] for _ in _PATTERNS[role]]
+    for column in columns:
+        spaced = words(column[:_LONGEST_NAME])
+        bare = words(re.sub(r"[(\[].*", "", column[:_LONGEST_NAME]))
+        forms = {spaced, spaced.replace(" ", ""), bare.replace(" ", "")}
+        for group, pattern in zip(found, _PATTERNS[role], strict=True):
+            if any(pattern.fullmatch(form) for form in forms):
+                group.append(column)
+                break
+    return found
+
+
+def roles_named(cells: Sequence[str]) -> int:
+    """How many different roles the cells of a possible header name."""
+    cells = [cell for cell in cells if not re.match(r"\W*\d", cell)]
+    return sum(any(tiers(role, cells)) for role in NAMES) if len(cells) > 1 else 0
+
+
+def distinct_names(header: Sequence[str], width: int) -> list[str]:
+    """A name for each column: blank ones are numbered, and repeated ones told apart."""
+    names: dict[str, None] = {}
+    for i in range(width):
+        name = " ".join(header[i].strip("\ufeff").split()) if i < len(header) else ""
+        name = name or f"column {i + 1}"
+        while name in names:
+            name = f"{name} ({i + 1})"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,79 @@
+"""Checks that two files can be compared at all, since files that never meet look harmless."""
+
+import numpy as np
+
+from linkcore.arrays import Floats, Ints
+from linkcore.records.findings import day
+from linkcore.records.table import Records
+
+_SAMPLE = 200_000
+_CELL_DEG = 0.5
+_NEIGHBOURS = np.array([row * 1000 + column for row in (-1, 0, 1) for column in (-1, 0, 1)])
+_NO_COMFORT = "Few links would then say nothing about the risk."
+
+
+def pair_notices(a: Records, b: Records) -> tuple[str, ...]:
+    """Sentences for the user, to be shown as plain text."""
+    if _same(a, b):
+        return (
+            "Both datasets hold the same records, so linking them shows the worst case: an "
+            "attacker who already has a full copy.",
+        )
+    notices = []
+    if seem_swapped(a, b):
+        notices.append(
+            f"{a.name} and {b.name} cover the same area only if latitude and longitude are "
+            "swapped in one of them. Swap them in the file that is wrong (--swap-lat-lon-in FILE)."
+        )
+    elif _no_common_place(a, b):
+        notices.append(f"{a.name} and {b.name} have no area or place in common. {_NO_COMFORT}")
+    (start_a, end_a), (start_b, end_b) = a.period_us, b.period_us
+    if max(start_a, start_b) > min(end_a, end_b):
+        notices.append(
+            f"The files have no period in common: {a.name} runs from {day(start_a)} to "
+            f"{day(end_a)}, and {b.name} from {day(start_b)} to {day(end_b)}. Attacks that "
+            "compare times will find nothing; those that compare places still can."
+        )
+    if a.report and b.report:
+        for one, other in (a, b.report), (b, a.report):
+            if one.report and "timezone" in one.report.guessed and "timezone" not in other.guessed:
+                notices.append(
+                    f"Only {one.name} states no time zone. If its times are local, name the zone, "
+                    "or the two clocks will disagree and links will be missed."
+                )
+    return tuple(notices)
+
+
+def seem_swapped(a: Records, b: Records) -> bool:
+    """Whether the files meet only once latitude and longitude are swapped in one."""
+    if a.lat is None or a.lon is None or b.lat is None or b.lon is None:
+        return False
+    cells = _cells(a.lat, a.lon)
+    straight, swapped = (_share(cells, _cells(*pair)) for pair in ((b.lat, b.lon), (b.lon, b.lat)))
+    return swapped > 0.2 and swapped > 10 * straight
+
+
+def _same(a: Records, b: Records) -> bool:
+    columns = ("person", "time_us", "lat", "lon", "place")
+    return len(a) == len(b) and all(np.array_equal(getattr(a, c), getattr(b, c)) for c in columns)
+
+
+def _no_common_place(a: Records, b: Records) -> bool:
+    if (a.by_place or b.by_place) and a.place_ids is not None and b.place_ids is not None:
+        return set(a.place_ids).isdisjoint(b.place_ids)
+    if a.lat is None or a.lon is None or b.lat is None or b.lon is None:
+        return False
+    return _share(_cells(a.lat, a.lon), _cells(b.lat, b.lon)) == 0
+
+
+def _cells(lat: Floats, lon: Floats) -> Ints:
+    step = len(lat) // _SAMPLE + 1
+    return (lat[::step] // _CELL_DEG * 1000 + lon[::step] // _CELL_DEG).astype(np.int64)
+
+
+def _share(a: Ints, b: Ints) -> float:
+    """The larger share of either file's records that lie in or beside the other's cells."""
+    return max(
+        float(np.isin(one, np.unique(other)[:, None] + _NEIGHBOURS).mean())
+        for one, other in ((a, b), (b, a))
+    )

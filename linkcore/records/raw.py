@@ -1,0 +1,102 @@
+"""A table as the file has it, before any value is interpreted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkcore.arrays import Flags, Ints
+from linkcore.records.account import DroppedRow
+
+SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: dict[str, pa.Array]
+    lines: Ints
+    """Where each row is in the file, from 1."""
+    broken: Sequence[DroppedRow] = ()
+    """Rows that could not be split into columns."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows that can be loaded on their own, on any thread."""
+
+    most_rows: int
+    load: Callable[[Sequence[str], Sequence[str]], Rows]
+    """Takes the columns needed, and those of them that hold ids."""
+
+
+@dataclass(frozen=True)
+class RawTable:
+    name: str
+    sample: dict[str, list[str]]
+    """Every column, with its first values as text."""
+    blocks: list[Block]
+    has_header: bool = True
+    is_text: bool = False
+    is_track: bool = False
+    """Whether the format holds one person's movements, in UTC."""
+    guessed: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.sample)
+
+    @property
+    def most_rows(self) -> int:
+        return sum(block.most_rows for block in self.blocks)
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Any column as strings, with "" for missing values and no ".0" on whole numbers."""
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if isinstance(values.type, pa.BaseExtensionType):
+        return _each_as_text(values)
+    if pa.types.is_floating(values.type):
+        values = values.cast(pa.float64())
+        values = pc.if_else(pc.is_nan(values), None, values)
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
+        digits = values.cast(pa.int64(), safe=False).cast(pa.string())
+        values = pc.if_else(whole, digits, values.cast(pa.string()))
+    try:
+        return values.cast(pa.string()).fill_null("")
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes, lists and the like
+        return _each_as_text(values)
+
+
+def _each_as_text(values: pa.Array) -> pa.Array:
+    cells = (cell.hex() if isinstance(cell, bytes) else cell for cell in values.to_pylist())
+    return pa.array(["" if cell is None else str(cell) for cell in cells], pa.string())
+
+
+def flags(values: pa.Array) -> Flags:
+    return np.asarray(values.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def is_blank(texts: pa.Array) -> Flags:
+    return flags(pc.equal(pc.utf8_trim_whitespace(texts), ""))
+
+
+def without_blank_rows(rows: Rows) -> Rows:
+    """For columns of text."""
+    blank = np.arange(len(rows.lines))
+    for column in rows.columns.values():
+        blank = blank[is_blank(column if len(blank) == len(column) else column.take(blank))]
+        if not len(blank):
+            return rows
+    kept = np.delete(np.arange(len(rows.lines)), blank)
+    columns = {name: column.take(kept) for name, column in rows.columns.items()}
+    return Rows(columns, rows.lines[kept], rows.broken)
+
+
+def one_array(column: pa.ChunkedArray | pa.Array) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

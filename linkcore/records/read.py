@@ -1,0 +1,185 @@
+"""The one reader behind the dashboard, the command line and the API."""
+
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from linkcore.arrays import Texts
+from linkcore.parallel import map_blocks
+from linkcore.records import findings, limits
+from linkcore.records.account import DroppedRow, LoadReport
+from linkcore.records.build import from_sorted, without_unused
+from linkcore.records.columnar import read_frame
+from linkcore.records.convert import DUPLICATE, EXAMPLES_PER_REASON, Job, Outcome, convert
+from linkcore.records.files import open_source, unpack
+from linkcore.records.ids import id_texts, merge_ids
+from linkcore.records.options import TIME_UNITS, ReadOptions
+from linkcore.records.plan import Plan, make_plan, open_tables
+from linkcore.records.problems import LimitError
+from linkcore.records.sorting import sort_columns
+from linkcore.records.source import Source, name_of
+from linkcore.records.table import Records
+
+Columns = dict[str, np.ndarray]
+
+_DEFAULTS = ReadOptions()
+
+
+def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
+    """Read a file, folder, upload or data frame, and account for every row in `.report`.
+
+    The order of the rows makes no difference to the result. Raises `InputError`, or one of its
+    kinds in `linkcore.records.problems`, rather than guess where a wrong guess would go unseen.
+    """
+    name = name_of(source)
+    try:
+        columns, ids, report = _read_columns(source, name, options)
+        pa.default_memory_pool().release_unused()
+        return _assemble(name, columns, ids, report, options)
+    except MemoryError:
+        raise LimitError(
+            f"{name} does not fit in this computer's free memory. Close other programs, or "
+            "export a shorter period."
+        ) from None
+
+
+def _read_columns(
+    source: Source, name: str, options: ReadOptions
+) -> tuple[Columns, dict[str, Texts], LoadReport]:
+    if isinstance(source, pd.DataFrame):
+        return _follow(name, make_plan(name, [read_frame(source, name)], [], options), options)
+    bundle = open_source(source)
+    plan = make_plan(name, *open_tables(unpack(bundle, name), options), options)
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(bundle.sha256)
+        columns, ids, report = _follow(name, plan, options)
+        return columns, ids, replace(report, sha256=digest.result())
+
+
+def _follow(
+    name: str, plan: Plan, options: ReadOptions
+) -> tuple[Columns, dict[str, Texts], LoadReport]:
+    kinds: dict[str, type] = {"person": np.int32, "time_us": np.int64}
+    if "lat" in plan.roles or options.towers:
+        kinds |= {"lat": np.float64, "lon": np.float64}
+    if "place" in plan.roles:
+        kinds["place"] = np.int32
+    columns = {key: np.zeros(plan.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
+    outcomes, day_first = _convert_all(name, plan.jobs, options, columns)
+    seen = sum((outcome.seen for outcome in outcomes), Counter[str]())
+    report = _report(plan, outcomes, seen, day_first, options)
+    findings.check_times(name, _example(plan.jobs[0], "time"), report, seen)
+    findings.check_losses(name, report, seen)
+    if seen["no position"]:
+        del columns["lat"], columns["lon"]
+        used = {role: c for role, c in report.used.items() if role not in ("lat", "lon")}
+        report = replace(report, used=used)
+    ids = {
+        key: _renumber(name, key, plan.jobs, outcomes, columns)
+        for key in ("person", "place")
+        if key in columns
+    }
+    notices = (*plan.notices, *findings.reading_notices(report, options, seen))
+    return columns, ids, replace(report, notices=notices)
+
+
+def _convert_all(
+    name: str, jobs: list[Job], options: ReadOptions, columns: Columns
+) -> tuple[list[Outcome], bool | None]:
+    """Each block guesses the order of day and month; those that guessed wrong are read again."""
+    outcomes = map_blocks(lambda job: convert(job, options, columns), jobs, "Reading")
+    dated = [i for i, outcome in enumerate(outcomes) if outcome.day_first is not None]
+    if not dated or options.day_first is not None:
+        return outcomes, options.day_first if dated else None
+    job = jobs[dated[0]]
+    role = "date" if "date" in job.used else "time"
+    seen = sum((outcomes[i].seen for i in dated), Counter[str]())
+    day_first = findings.date_order(name, job.used[role], _example(job, role), seen)
+    settled = replace(options, day_first=day_first)
+    wrong = [i for i in dated if outcomes[i].day_first != day_first]
+    again = map_blocks(lambda i: convert(jobs[i], settled, columns), wrong, "Reading")
+    for i, outcome in zip(wrong, again, strict=True):
+        outcomes[i] = outcome
+    return outcomes, day_first
+
+
+def _example(job: Job, role: str) -> str:
+    return next((text for text in job.table.sample[job.used[role]] if re.search(r"\d", text)), "")
+
+
+def _report(
+    plan: Plan,
+    outcomes: list[Outcome],
+    seen: Counter[str],
+    day_first: bool | None,
+    options: ReadOptions,
+) -> LoadReport:
+    examples: dict[str, list[DroppedRow]] = {}
+    for row in (row for outcome in outcomes for row in outcome.examples):
+        examples.setdefault(row.reason, []).append(
+            row if plan.several_files else replace(row, file="")
+        )
+    unit, guessed = findings.time_unit(seen), dict(plan.guessed)
+    if day_first is not None and options.day_first is None:
+        guessed["day_first"] = "day first" if day_first else "month first"
+    if seen["local"] and options.timezone is None:
+        guessed["timezone"] = "UTC"
+    if unit and options.epoch_unit is None:
+        guessed["epoch_unit"] = TIME_UNITS[unit] + " since 1970" * (unit != "excel")
+    return LoadReport(
+        rows_read=sum(outcome.rows_read for outcome in outcomes),
+        dropped=dict(sum((outcome.dropped for outcome in outcomes), Counter[str]())),
+        examples=tuple(row for rows in examples.values() for row in rows[:EXAMPLES_PER_REASON]),
+        columns=plan.columns,
+        used=plan.jobs[0].used,
+        unassessed=plan.unassessed,
+        day_first=day_first,
+        timezone=(options.timezone or "UTC") if seen["local"] else None,
+        epoch_unit=unit,
+        guessed=guessed,
+    )
+
+
+def _renumber(
+    name: str, key: str, jobs: list[Job], outcomes: list[Outcome], columns: Columns
+) -> Texts:
+    """Replace each block's own numbers by positions among all the ids, sorted as text."""
+    ids, positions = merge_ids([outcome.ids.pop(key) for outcome in outcomes])
+    if key == "person":
+        limits.check_count(name, len(ids), limits.MAX_PEOPLE, "people")
+
+    def renumber(i: int) -> None:
+        codes = columns[key][jobs[i].rows]
+        codes[:] = np.append(positions[i], np.int32(-1))[codes]
+
+    map_blocks(renumber, range(len(jobs)), "Numbering")
+    return id_texts(ids)
+
+
+def _assemble(
+    name: str, columns: Columns, ids: dict[str, Texts], report: LoadReport, options: ReadOptions
+) -> Records:
+    repeats = sort_columns(columns)
+    notices, dropped = list(report.notices), dict(report.dropped)
+    if duplicates := int(np.count_nonzero(repeats)):
+        kept = ~repeats
+        for key in columns:
+            columns[key] = columns[key][kept]
+        dropped[DUPLICATE] = duplicates
+        notices.append(f"Dropped {findings.rows(duplicates)}: duplicate.")
+    if "place" in columns:
+        columns["place"], ids["place"] = without_unused(columns["place"], ids["place"])
+    records = from_sorted(columns, ids["person"], ids.get("place"), name)
+    notices += findings.content_notices(records)
+    return replace(
+        records,
+        by_place=records.lat is None or (options.place_col is not None and not options.towers),
+        towers=options.towers,
+        timezone=options.timezone,
+        report=replace(report, dropped=dropped, notices=tuple(notices)),
+    )
