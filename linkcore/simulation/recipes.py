@@ -12,8 +12,8 @@ from linkcore.simulation.town import simulate_town, through_towers
 
 def _dense() -> Study:
     app = Service(130, activity_spread=0.65, use=(0.8, 0.9, 1, 1), error_m=15, round_the_clock=0.4)
-    photos = Service(36, activity_spread=1.1, use=(0.05, 0.08, 0.4, 1), error_m=40)
-    return simulate_town(500, seed=1, days=42, a=app, b=photos, prompted=0.05)
+    photos = Service(36, activity_spread=1.1, use=(0.01, 0.02, 0.4, 1), error_m=40)
+    return simulate_town(500, seed=1, days=42, a=app, b=photos, prompted=0.2)
 
 
 def _sparse() -> Study:

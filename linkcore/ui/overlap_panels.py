@@ -69,7 +69,7 @@ def where_and_when(overlap: Overlap) -> None:
             key="overlap-bars",
         )
     chart(
-        overlap_timeline(overlap, duration_label(round(overlap.step_min, 1)).removeprefix("1 ")),
+        overlap_timeline(overlap, duration_label(round(overlap.step_min, 1))),
         "The green area is where the files meet. Peaks that are always some hours apart suggest "
         "that one file has the wrong time zone.",
         key="overlap-timeline",
