@@ -58,7 +58,8 @@ def describe_loading(study: Study) -> str:
     """One sentence on how many people were read, and how many rows were lost on the way."""
     reports = [file.report for file in files_of(study).values() if file.report]
     dropped = sum(sum(report.dropped.values()) for report in reports)
-    people = f"{study.a.people:,} {'person' if study.a.people == 1 else 'people'}"
+    noun = "invented people" if study.synthetic else "person" if study.a.people == 1 else "people"
+    people = f"{study.a.people:,} {noun}"
     people += " in one file" if study.b is None else f" in A and {study.b.people:,} in B"
     if not dropped:
         return f"Read {people}; no row was dropped."
