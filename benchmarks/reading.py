@@ -1,0 +1,67 @@
+"""Times the reader against plain pandas on shuffled files. Run: python benchmarks/reading.py"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from linkcore.records.read import read_records
+
+FORMS = {"ISO": "%Y-%m-%d %H:%M:%S", "day first": "%d/%m/%Y %H:%M:%S"}
+
+
+def table(rows: int, form: str | None) -> pa.Table:
+    rng = np.random.default_rng(0)
+    ids = pa.array([f"u{i:07d}" for i in range(rows // 120 + 1)])
+    moments = pd.to_datetime(1_709_251_200 + rng.integers(0, 30 * 86_400, 200_000), unit="s")
+    times = pa.array(moments.strftime(form) if form else moments)
+    return pa.table(
+        {
+            "user": ids.take(rng.integers(0, len(ids), rows)),
+            "time": times.take(rng.integers(0, len(times), rows)),
+            "lat": rng.uniform(51, 52, rows).round(5),
+            "lon": rng.uniform(-1, 0, rows).round(5),
+        }
+    )
+
+
+def with_pandas(path: Path, form: str | None) -> object:
+    if form is None:
+        return pd.read_parquet(path).sort_values(["user", "time"])
+    return pd.to_datetime(pd.read_csv(path)["time"], format=form)
+
+
+def timed(work: Callable[..., object], *arguments: object) -> str:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work(*arguments)
+    return f"{time.perf_counter() - wall:.2f} s ({time.process_time() - cpu:.2f} s CPU)"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--csv-rows", type=int, default=10_000_000)
+    parser.add_argument("--parquet-rows", type=int, default=12_000_000)
+    args = parser.parse_args()
+    print("| File | Rows | Linkcore | pandas |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "records"
+        for name, form in {"Parquet": None, **FORMS}.items():
+            rows = args.csv_rows if form else args.parquet_rows
+            if form:
+                plain = pyarrow.csv.WriteOptions(quoting_style="none")
+                pyarrow.csv.write_csv(table(rows, form), path, plain)
+            else:
+                pyarrow.parquet.write_table(table(rows, form), path)
+            ours, theirs = timed(read_records, path), timed(with_pandas, path, form)
+            print(f"| {name} | {rows:,} | {ours} | {theirs} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
