@@ -189,9 +189,10 @@ def test_streamlit_run_serves_a_deep_link_with_the_same_guards(visit, tmp_path):
 
 
 def test_demo_offers_the_samples_alone(visit):
-    with serve("--demo") as server:
+    with serve("--demo", "--host=127.0.0.1") as server:
         visitor = visit(server)
         assert SAMPLE_TITLE in visitor.text()
         assert "Upload files" not in visitor.text()
         assert "Open a path" not in visitor.text()
-        assert visitor.page.request.put(f"{server.url}/_stcore/upload_file/a/b").status == 403
+        answer = visitor.page.request.put(f"{server.url}/_stcore/upload_file/a/b")
+        assert (answer.status, answer.text()) == (403, "This demonstration takes no uploads.")
