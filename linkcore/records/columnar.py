@@ -35,7 +35,7 @@ def read_parquet(file: File) -> RawTable:
         limits.check_count(file.name, metadata.num_rows, limits.MAX_RECORDS, "rows")
         stored = dict(zip(distinct_names(names, len(names)), names, strict=True))
         head = next(parquet.iter_batches(SAMPLE_ROWS, use_threads=False), None)
-        sample = {
+        sample: dict[str, list[str]] = {
             name: as_text(head[i]).to_pylist() if head else [] for i, name in enumerate(stored)
         }
         blocks, groups, first, rows = [], [], 0, 0

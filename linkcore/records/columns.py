@@ -100,10 +100,10 @@ class Choice:
     def take_coordinates(self, required: bool) -> None:
         if not required and (len(self.named("lat")) > 1 or len(self.named("lon")) > 1):
             return
-        if not self.used.keys() & {"lat", "lon"} and (both := self.holding(looks_like_position)):
-            if not (self.named("lat") and self.named("lon") and self.named("lat") != both):
-                self.take("lat", both)
-                self.used["lon"] = both[0]
+        both = [] if self.used.keys() & {"lat", "lon"} else self.holding(looks_like_position)
+        if both and not (self.named("lat") and self.named("lon") and self.named("lat") != both):
+            self.take("lat", both)
+            self.used["lon"] = both[0]
         self.take("lat", self.named("lat"))
         self.take("lon", self.named("lon"))
         if not self.table.has_header:

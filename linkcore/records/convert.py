@@ -61,7 +61,7 @@ def convert(job: Job, options: ReadOptions, into: dict[str, np.ndarray]) -> Outc
     ids = [job.used[role] for role in ("user", "place") if role in job.used]
     rows = job.block.load(list(dict.fromkeys(job.used.values())), ids)
     check = _Check(job, rows)
-    columns = {"person": check.people(), "time_us": check.times(options)}
+    columns: dict[str, np.ndarray] = {"person": check.people(), "time_us": check.times(options)}
     by_id = "place" in job.used and (options.place_col is not None or "lat" not in job.used)
     if "place" in job.used:
         columns["place"] = check.places(required=by_id)

@@ -32,6 +32,7 @@ def parse_numbers(values: pa.Array) -> Floats:
     if (numbers := _all_plain(texts)) is not None:
         return numbers
     texts = pc.replace_substring_regex(texts, "[−–]", "-")
+    texts = pc.replace_substring_regex(texts, r"^([\d.]+)-$", r"-\1")  # as SAP writes negatives
     numbers = _where_plain(texts)
     others = np.flatnonzero(np.isnan(numbers))
     numbers[others] = _angles(texts.take(others))

@@ -46,7 +46,7 @@ def read_delimited(file: File, encoding: str | None) -> RawTable:
     head = [line + b"\n" for line in (head[:-1] if len(data) > _HEAD_BYTES else head)]
     head = head[: SAMPLE_ROWS + 100]
     lines = [line.decode("utf-8-sig", "backslashreplace").rstrip("\r\n") for line in head]
-    if not head or any("\0" in line for line in lines[:3]):
+    if not head or "".join(lines[:3]).count("\0") > 2:
         raise _not_a_table(file)
     if stated := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.IGNORECASE | re.ASCII):
         lines[0] = ""
@@ -171,7 +171,8 @@ def _load(text: _Text, start: int, end: int, line: int, lines: int, *_: Sequence
     if text.delimiter == " ":
         data = re.sub(rb"(?m)^ +| +(?= )", b"", data)
     table, uneven = _parse(data, text)
-    numbers, broken = np.arange(line, line + lines), []
+    numbers = np.arange(line, line + lines)
+    broken: list[DroppedRow] = []
     if len(table) + len(uneven) != lines or data[data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
         data, first_lines, broken = _whole_rows(data, text.delimiter, line)
         table, uneven = _parse(data, text)

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,9 @@ def read_workbook(file: File, sheet: str | None) -> RawTable:
         if sheet is not None and sheet not in names:
             raise SheetError(f"{file.name} has no sheet {sheet!r}. It has {names}.", names)
         cells = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in ([sheet] if sheet else names)
         }
     tables = {name: _sheet_table(file.name, rows) for name, rows in cells.items()}
@@ -101,7 +104,8 @@ def read_gpx(file: File) -> RawTable:
     with blaming_damage(file.name, "GPX", Exception):
         gpx = gpxpy.parse(bytes(file.data).decode(errors="replace"))
     marks = [*gpx.waypoints, *(point for route in gpx.routes for point in route.points)]
-    points = [*gpx.walk(only_points=True), *(mark for mark in marks if mark.time)]
+    tracked = [p for track in gpx.tracks for part in track.segments for p in part.points]
+    points: list[Any] = [*tracked, *(mark for mark in marks if mark.time)]
     rows = [(p.time and p.time.isoformat(), p.latitude, p.longitude) for p in points]
     table = read_frame(pd.DataFrame(rows, columns=["time", "lat", "lon"]), file.name)
     return replace(table, is_track=True)

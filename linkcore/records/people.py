@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 _DATE = re.compile(r"(19|20)\d\d([-_]?(0[1-9]|1[0-2])([-_]?\d\d)?)?")
@@ -12,7 +12,8 @@ _FOLDERS_OF_YEARS = re.compile(r"(year|month|date|day|dt)=.*")
 def people_of_files(names: Sequence[str]) -> list[str]:
     """The first folder that tells the files apart, unless it is a date; otherwise the file."""
     paths = [PurePosixPath(name) for name in names]
-    shared = len(commonprefix([path.parts[:-1] for path in paths]))
+    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return [_person(path, path.parts[shared:-1]) for path in paths]
 
 

@@ -6,7 +6,7 @@ from linkcore.errors import InputError
 
 
 class ColumnError(InputError):
-    """A column is missing or ambiguous. Set the `ReadOptions` field `option` to one of `columns`."""
+    """A column is missing or ambiguous. Set the reading option `option` to one of `columns`."""
 
     def __init__(self, message: str, option: str = "", columns: Sequence[str] = ()) -> None:
         super().__init__(message)

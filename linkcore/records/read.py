@@ -79,7 +79,7 @@ def _follow(
         del columns["lat"], columns["lon"]
         used = {role: c for role, c in report.used.items() if role not in ("lat", "lon")}
         report = replace(report, used=used)
-    ids = {
+    ids: dict[str, Texts] = {
         key: _renumber(name, key, plan.jobs, outcomes, columns)
         for key in ("person", "place")
         if key in columns

@@ -68,6 +68,7 @@ _NUMBER = re.compile(rf"{_PADDING}-?0+(?:[.,]0*)?(?:[eE]\+?0+)?{_PADDING}")
 _SPACES = re.compile(r"\xe2\x80\xaf|\xc2\xa0")
 _DIGIT_FIELDS = ("year", "month", "day", "first", "other", "hour", "minute", "second", "fraction")
 _LONGEST = 100
+_MAYBE_TIME = re.compile(rb"0[^0]+0|^\W*0{8}")  # spares most ids the compiling of every form
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Form:
 
 
 def form_of(shape: bytes) -> Form | None:
-    if len(shape) > _LONGEST or shape.count(b"0") < 3:
+    if len(shape) > _LONGEST or not _MAYBE_TIME.search(shape):
         return None
     text = _SPACES.sub(lambda space: " " * len(space[0]), shape.decode("latin-1"))
     for pattern in _FORMS:

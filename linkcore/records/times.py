@@ -163,10 +163,10 @@ def _instants(form: Form, fields: dict[str, Ints], zone: str | None, seen: Count
         valid &= (hour <= 12) | (form.half == "p")
         hour = hour % 12 + 12 * (form.half == "p")
     offset = form.sign * (fields.get("zone_hour", 0) * 60 + fields.get("zone_minute", 0))
-    valid &= abs(offset) <= 15 * 60
+    valid &= np.abs(offset) <= 15 * 60
     days = (_MONTH_STARTS.take(months, mode="clip") + (day - 1)).astype(np.int64)
     seconds = (hour * 60 + minute - offset - (form.zone_minutes or 0)) * 60 + second
-    us = (days * 86_400 + seconds) * SECOND_US + fields.get("fraction", 0)
+    us = np.asarray((days * 86_400 + seconds) * SECOND_US + fields.get("fraction", 0), np.int64)
     us[~valid] = NO_TIME
     if "hour" not in fields:
         seen["date only"] += _count(valid)
