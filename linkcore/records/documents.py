@@ -103,7 +103,7 @@ def read_gpx(file: File) -> RawTable:
     limits.check_bytes(file.name, len(file.data), limits.MAX_DOCUMENT_BYTES)
     with blaming_damage(file.name, "GPX", Exception):
         gpx = gpxpy.parse(bytes(file.data).decode(errors="replace"))
-    marks = [*gpx.waypoints, *(point for route in gpx.routes for point in route.points)]
+    marks: list[Any] = [*gpx.waypoints, *(point for route in gpx.routes for point in route.points)]
     tracked = [p for track in gpx.tracks for part in track.segments for p in part.points]
     points: list[Any] = [*tracked, *(mark for mark in marks if mark.time)]
     rows = [(p.time and p.time.isoformat(), p.latitude, p.longitude) for p in points]
