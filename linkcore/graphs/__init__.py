@@ -1,0 +1,1 @@
+"""Mobility graphs: what the shape of a routine gives away with map and clock removed."""

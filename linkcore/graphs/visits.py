@@ -1,0 +1,86 @@
+"""Records to visits: who was where, in what order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkcore.arrays import Flags, Ints
+from linkcore.binning import assign_places
+from linkcore.linkage.ties import draw_lots
+from linkcore.records.table import MINUTE_US, Records
+
+DENSE_GAP_US = 10 * MINUTE_US
+SHORTEST_STAY_US = 15 * MINUTE_US
+SPLIT_BETWEEN = (0.3, 0.7)
+
+
+@dataclass(frozen=True, eq=False)
+class Visits:
+    """Visits in order of person and time. A person may have none."""
+
+    people: int
+    person: Ints
+    place: Ints
+    first_us: Ints
+    last_us: Ints
+    stays_only: bool
+    """Whether the records were dense, so that passing through a place did not count."""
+
+    def take(self, rows: Flags) -> "Visits":
+        columns = self.person, self.place, self.first_us, self.last_us
+        person, place, first_us, last_us = (column[rows] for column in columns)
+        return Visits(self.people, person, place, first_us, last_us, self.stays_only)
+
+
+def find_visits(records: Records, cell_m: float) -> Visits:
+    """Join consecutive records at one place. In a dense file, keep only the stays.
+
+    A file is dense if the median gap between a person's records is ten minutes or less.
+    """
+    person, time_us = records.person, records.time_us
+    if not len(records):
+        return Visits(records.people, person, person, time_us, time_us, False)
+    place = assign_places(records, cell_m=cell_m).of_records[0]
+    gaps, same_person = np.diff(time_us), np.diff(person) == 0
+    place = _order_simultaneous(place, same_person & (gaps == 0))
+    gaps = gaps[same_person & (gaps > 0)]
+    dense = len(gaps) > 0 and bool(np.median(gaps) <= DENSE_GAP_US)
+    visits = _join_repeats(Visits(records.people, person, place, time_us, time_us, False))
+    stays = visits.last_us - visits.first_us >= SHORTEST_STAY_US
+    if not (dense and stays.any()):
+        return visits
+    return _join_repeats(visits.take(stays), stays_only=True)
+
+
+def _order_simultaneous(place: Ints, as_next: Flags) -> Ints:
+    """Put records that share an instant in order of place."""
+    as_previous = np.r_[False, as_next]
+    rows = np.flatnonzero(as_previous | np.r_[as_next, False])
+    ordered = place.copy()
+    ordered[rows] = place[rows][np.lexsort((place[rows], np.cumsum(~as_previous[rows])))]
+    return ordered
+
+
+def _join_repeats(visits: Visits, stays_only: bool = False) -> Visits:
+    moved = (np.diff(visits.person) != 0) | (np.diff(visits.place) != 0)
+    first, last = np.r_[True, moved], np.r_[moved, True]
+    person, place, first_us = visits.person[first], visits.place[first], visits.first_us[first]
+    return Visits(visits.people, person, place, first_us, visits.last_us[last], stays_only)
+
+
+def split_visits(records: Records, visits: Visits, seed: int) -> tuple[Visits, Visits]:
+    """Cut each person's own period at a random point from 30% to 70% of the way through.
+
+    Stray dates do not stretch the period, and a visit that spans the cut is in both parts.
+    """
+    shares = np.random.default_rng(seed).uniform(*SPLIT_BETWEEN, records.people)
+    low, high = records.period_us
+    usual = (records.time_us >= low) & (records.time_us <= high)
+    starts = records.starts[:-1]
+    usual |= ~np.logical_or.reduceat(usual, starts)[records.person]
+    limits = np.iinfo(np.int64)
+    first = np.minimum.reduceat(np.where(usual, records.time_us, limits.max), starts)
+    last = np.maximum.reduceat(np.where(usual, records.time_us, limits.min), starts)
+    cuts = first + (shares[draw_lots(records, seed, 0)] * (last - first)).astype(np.int64)
+    cut = cuts[visits.person]
+    return visits.take(visits.first_us <= cut), visits.take(visits.last_us > cut)
