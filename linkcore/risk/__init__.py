@@ -1,0 +1,1 @@
+"""Who a release exposes, to which attacker, and the verdict."""
