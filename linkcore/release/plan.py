@@ -1,0 +1,143 @@
+"""The plan: how a file is read, tested and protected, as versioned TOML. It holds no secret.
+
+Stored plans must open in every later version. Keys may be added to format 1, and none may be
+renamed, removed or given another meaning.
+"""
+
+import difflib
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from charset_normalizer import from_bytes
+
+from linkcore.errors import InputError, SettingsError
+from linkcore.records.options import ReadOptions
+from linkcore.records.write import FilePath
+from linkcore.release.protections import Protections
+from linkcore.risk.settings import RiskSettings
+
+FORMAT = 1
+_LARGEST_BYTES = 1_000_000
+_TOP_KEYS = ("format", "threshold", "columns", "second_columns", "attackers", "protections")
+_COLUMN_KEYS = {role: f"{role}_col" for role in ("user", "time", "date", "lat", "lon", "place")} | {
+    key: key for key in ("timezone", "day_first", "epoch_unit", "swap_lat_lon", "sheet", "encoding")
+}
+_SWITCHES = ("day_first", "swap_lat_lon")
+_ATTACKER_KEYS = {"run": "attackers"} | {
+    f.name: f.name for f in fields(RiskSettings) if f.name not in ("attackers", "threshold")
+}
+_PROTECTION_KEYS = {f.name: f.name for f in fields(Protections)}
+"""Each of these maps a section's keys to the fields that they fill."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    risk: RiskSettings = field(default_factory=RiskSettings)
+    protections: Protections = field(default_factory=Protections)
+    columns: ReadOptions = field(default_factory=ReadOptions)
+    """How the file to be shared is read. A table of towers is data, and is not stored."""
+    second_columns: ReadOptions = field(default_factory=ReadOptions)
+    """How the attacker's file is read, if there is one."""
+
+
+def plan_text(plan: Plan) -> str:
+    """The plan as TOML. Defaults are written out, so that no later change to them alters it."""
+    attackers = {key: getattr(plan.risk, name) for key, name in _ATTACKER_KEYS.items()}
+    if not attackers["seed"]:
+        del attackers["seed"]
+    document = {
+        "format": FORMAT,
+        "threshold": plan.risk.threshold,
+        "columns": _column_section(plan.columns),
+        "second_columns": _column_section(plan.second_columns),
+        "attackers": attackers,
+        "protections": plan.protections.chosen,
+    }
+    if not document["second_columns"]:
+        del document["second_columns"]
+    return "# A Linkcore plan: linkcore assess FILE --plan plan.toml\n" + tomli_w.dumps(document)
+
+
+def read_plan(path: FilePath) -> Plan:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            return parse_plan(file.read(_LARGEST_BYTES + 1), Path(path).name)
+    except OSError as error:
+        raise InputError(f"The plan {path} cannot be opened: {error.strerror}.") from None
+
+
+def parse_plan(data: bytes | str, name: str = "The plan") -> Plan:
+    """Raises on anything that it does not understand: a misspelt protection protects no one."""
+    if len(data) > _LARGEST_BYTES:
+        raise InputError(f"{name} is far too large to be a plan. Is it the data file?")
+    try:
+        text = data if isinstance(data, str) else _decoded(data)
+        return _plan_from(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
+    except SettingsError as error:
+        raise SettingsError(f"{name}: {error}") from None
+
+
+def _plan_from(document: dict[str, Any]) -> Plan:
+    version = document.get("format")
+    if type(version) is not int or version < 1:
+        raise SettingsError(f"A plan must start with the line format = {FORMAT}.")
+    if version > FORMAT:
+        raise SettingsError(
+            f"This plan has format {version}, and this version of Linkcore reads up to format "
+            f"{FORMAT}. Upgrade Linkcore."
+        )
+    _refuse_unknown(document, _TOP_KEYS, "at the top")
+    threshold = {key: document[key] for key in document.keys() & {"threshold"}}
+    return Plan(
+        RiskSettings(**threshold, **_section(document, "attackers", _ATTACKER_KEYS)),
+        Protections(**_section(document, "protections", _PROTECTION_KEYS)),
+        _read_options(document, "columns"),
+        _read_options(document, "second_columns"),
+    )
+
+
+def _section(document: dict[str, Any], title: str, keys: dict[str, str]) -> dict[str, Any]:
+    section = document.get(title, {})
+    if not isinstance(section, dict):
+        raise SettingsError(f"{title} must be a section that starts with the line [{title}].")
+    _refuse_unknown(section, keys, f"under [{title}]")
+    return {keys[key]: value for key, value in section.items()}
+
+
+def _refuse_unknown(section: dict[str, Any], known: Collection[str], where: str) -> None:
+    homes = {
+        "under [protections]": _PROTECTION_KEYS,
+        "under [attackers]": _ATTACKER_KEYS,
+        "under [columns]": _COLUMN_KEYS,
+        "at the top, above every section": _TOP_KEYS,
+    }
+    for key in (key for key in section if key not in known):
+        hints = [f"It belongs {home}." for home, keys in homes.items() if key in keys]
+        hints += [f"Did you mean {near}?" for near in difflib.get_close_matches(key, known, 1)]
+        hints.append(f"The keys there are {', '.join(known)}.")
+        raise SettingsError(f"The key {key!r} is not known {where}. {hints[0]}")
+
+
+def _read_options(document: dict[str, Any], title: str) -> ReadOptions:
+    options = _section(document, title, _COLUMN_KEYS)
+    for key, value in document.get(title, {}).items():
+        if not isinstance(value, bool if key in _SWITCHES else str):
+            kind = "true or false" if key in _SWITCHES else "text in quotation marks"
+            raise SettingsError(f"{key} under [{title}] must be {kind}, not {value!r}.")
+    return ReadOptions(**options)
+
+
+def _column_section(options: ReadOptions) -> dict[str, Any]:
+    values = {key: getattr(options, name) for key, name in _COLUMN_KEYS.items()}
+    values["swap_lat_lon"] = options.swap_lat_lon or None
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _decoded(data: bytes) -> str:
+    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best())

@@ -1,0 +1,34 @@
+"""The randomness of a release. Whoever holds the secret can undo the noise, so it is never kept.
+
+Draws come from SHAKE-256 rather than from a statistical generator, whose state could be worked
+out from the published pseudonyms or from a few known positions.
+"""
+
+import hashlib
+import secrets
+
+import numpy as np
+
+from linkcore.arrays import Floats, Texts
+
+
+def new_secret() -> bytes:
+    """256 bits from the operating system. No seed has any say in them."""
+    return secrets.token_bytes(32)
+
+
+def derive(secret: bytes, purpose: str) -> bytes:
+    """A secret of its own for one purpose, which tells nothing about those for others."""
+    return hashlib.sha3_256(hashlib.sha3_256(secret).digest() + purpose.encode()).digest()
+
+
+def uniform(secret: bytes, count: int) -> Floats:
+    """Numbers strictly between 0 and 1."""
+    words = np.frombuffer(hashlib.shake_256(secret).digest(8 * count), "<u8")
+    return ((words >> 12) + 0.5) / 2**52
+
+
+def pseudonyms(secret: bytes, count: int) -> Texts:
+    """Random names of 80 bits. The leading letter keeps them text in a spreadsheet."""
+    digits = hashlib.shake_256(secret).hexdigest(10 * count).encode()
+    return np.char.add("p", np.frombuffer(digits, "S20").astype(str)).astype(object)

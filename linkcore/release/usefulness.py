@@ -1,0 +1,149 @@
+"""What a release is still good for, in plain units.
+
+The three errors are total variation distances: the share of the picture that would have to be
+moved to make it match the original's. Where the release gives only a cell or a window, each record
+is spread evenly over it, as an analyst would.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from linkcore.arrays import Floats, Ints
+from linkcore.geometry import DEGREE_M, cell_keys, distance_m
+from linkcore.records.table import HOUR_US, MINUTE_US, Records
+from linkcore.release.protect import protect
+from linkcore.release.protections import Protections
+from linkcore.risk.released import Released
+
+HEAT_CELL_M = 1000.0
+FLOW_ZONE_M = 5000.0
+_HALF_LOST_M = 1000.0
+_NOTHING = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Usefulness:
+    people: int
+    people_kept: int
+    records: int
+    records_kept: int
+    moved_m: float | None
+    """The mean distance from a released position to the true one; None for place ids."""
+    heat_map_error: float
+    """Of the records' shares by 1 km cell or place id, from 0 to 1."""
+    hourly_error: float
+    """Of the records' shares by hour of the day."""
+    flow_error: float
+    """Of the shares of moves between 5 km zones or place ids."""
+
+    @property
+    def loss(self) -> float:
+        """One figure to rank releases by, from 0 (untouched) to 1 (nothing left).
+
+        It is the mean of people lost, records lost, the three errors and, for coordinates, the
+        distance moved, d / (d + 1 km).
+        """
+        if not self.records_kept:
+            return 1.0
+        parts = [1 - self.people_kept / self.people, 1 - self.records_kept / self.records]
+        parts += [self.heat_map_error, self.hourly_error, self.flow_error]
+        if self.moved_m is not None:
+            parts.append(self.moved_m / (self.moved_m + _HALF_LOST_M))
+        return sum(parts) / len(parts)
+
+    @property
+    def is_worth_releasing(self) -> bool:
+        """Whether half of the people, a twentieth of the records and half of the whole are left."""
+        return (
+            2 * self.people_kept >= self.people
+            and 20 * self.records_kept >= self.records
+            and self.loss <= 0.5
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What analysts draw from a file, each as shares that sum to 1."""
+
+    heat_map: pd.Series
+    hourly: pd.Series
+    """By hour of the day in UTC."""
+    flows: pd.Series
+
+
+def original_pictures(records: Records) -> Pictures:
+    """Those of a release with no protection, so that such a release has no error."""
+    return released_pictures(protect(records, Protections()))
+
+
+def released_pictures(released: Released) -> Pictures:
+    return _pictures(released.records, released.original, released.cell_m, released.window_min)
+
+
+def measure_usefulness(released: Released, before: Pictures | None = None) -> Usefulness:
+    """`before` is `original_pictures` of the original, for callers who measure many releases."""
+    before, after = before or original_pictures(released.original), released_pictures(released)
+    return Usefulness(
+        people=released.original.people,
+        people_kept=len(np.unique(released.owner)),
+        records=len(released.original),
+        records_kept=len(released.records),
+        moved_m=_moved_m(released),
+        heat_map_error=_error(before.heat_map, after.heat_map),
+        hourly_error=_error(before.hourly, after.hourly),
+        flow_error=_error(before.flows, after.flows),
+    )
+
+
+def _moved_m(released: Released) -> float | None:
+    old, new, row = released.original, released.records, released.source_row
+    if old.lat is None or old.lon is None or new.lat is None or new.lon is None or not len(new):
+        return None
+    return float(distance_m(old.lat[row], old.lon[row], new.lat, new.lon).mean())
+
+
+def _error(before: pd.Series, after: pd.Series) -> float:
+    if before.empty or after.empty:
+        return float(before.empty != after.empty)
+    gaps = np.minimum(before.reindex(after.index, fill_value=0.0), after)
+    return max(0.0, round(1 - float(gaps.sum()), 12))
+
+
+def _pictures(
+    records: Records, original: Records, cell_m: float | None, window_min: float | None
+) -> Pictures:
+    random = np.random.default_rng(0)
+    if records.by_place and records.place is not None:
+        known = pd.Index(original.place_ids).get_indexer(pd.Index(records.place_ids))
+        cell = zone = known[records.place]
+    elif records.lat is not None and records.lon is not None:
+        lat, lon = _spread(records, records.lat, records.lon, cell_m, random)
+        cell, zone = cell_keys(lat, lon, HEAT_CELL_M), cell_keys(lat, lon, FLOW_ZONE_M)
+    else:
+        cell = zone = _NOTHING
+    time_us = records.time_us
+    if window_min:
+        time_us = time_us + random.integers(round(window_min * MINUTE_US), size=len(records))
+    is_move = (np.diff(records.person) == 0) & (np.diff(zone) != 0)
+    ends = pd.DataFrame({"from": zone[:-1][is_move], "to": zone[1:][is_move]})
+    moves = pd.util.hash_pandas_object(ends, index=False).to_numpy()
+    return Pictures(_shares(cell), _shares(time_us // HOUR_US % 24), _shares(moves))
+
+
+def _spread(
+    records: Records, lat: Floats, lon: Floats, cell_m: float | None, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """A point in each record's cell, the same while a person stays in it."""
+    if not cell_m or not len(records):
+        return lat, lon
+    arrives = np.ones(len(records), bool)
+    arrives[1:] = (np.diff(records.person) != 0) | (np.diff(lat) != 0) | (np.diff(lon) != 0)
+    stay = np.cumsum(arrives) - 1
+    north, east = (random.random((2, stay[-1] + 1))[:, stay] - 0.5) * cell_m / DEGREE_M
+    return np.clip(lat + north, -90, 90), (lon + east / np.cos(np.radians(lat)) + 180) % 360 - 180
+
+
+def _shares(labels: Ints) -> pd.Series:
+    return pd.Series(labels).value_counts(normalize=True, sort=False)
