@@ -1,0 +1,96 @@
+"""The export holds what was assessed, and no way back to the original."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import linkcore
+from linkcore.errors import InputError, SettingsError
+from linkcore.records.source import Upload
+from linkcore.records.table import Towers
+from linkcore.release.export import release_csv, write_release
+from linkcore.release.protect import protect
+from linkcore.release.protections import Protections
+from linkcore.risk.released import Released
+
+
+@pytest.fixture(scope="module")
+def frame():
+    table = linkcore.simulate_town(200, seed=1).a.to_frame().astype({"user": str})
+    return table.assign(place="venue" + table.lat.round(3).astype(str), birth_year=1970)
+
+
+@pytest.fixture(scope="module")
+def records(frame):
+    return linkcore.read(frame)
+
+
+def exported(records, **protections):
+    data = release_csv(protect(records, Protections(**protections)))
+    return pd.read_csv(io.BytesIO(data), dtype=str)
+
+
+def test_only_the_location_that_was_assessed_is_exported(frame, records):
+    assert records.place is not None
+    assert list(exported(records, cell_m=10_000)) == ["user", "time", "lat", "lon"]
+    assert list(exported(records)) == ["user", "time", "lat", "lon"]
+    assert list(exported(linkcore.read(frame, place_col="place"))) == ["user", "time", "place"]
+
+
+def test_positions_assessed_by_nearest_tower_are_exported_as_towers(records):
+    towers = Towers(np.array(["n", "s"], object), np.array([52.3, 52.4]), np.array([-0.9, -0.9]))
+    assert set(exported(replace(records, towers=towers)).lat) <= {"52.3", "52.4"}
+
+
+@pytest.mark.parametrize(
+    "protections", [{}, {"cell_m": 777, "window_min": 240}, {"noise_m": 200, "rotation_days": 7}]
+)
+def test_the_export_reads_back_as_exactly_the_measured_records(records, protections):
+    released = protect(records, Protections(**protections))
+    again = linkcore.read(Upload("release.csv", release_csv(released)))
+    pd.testing.assert_frame_equal(again.to_frame(), released.records.to_frame(), check_exact=True)
+
+
+def test_no_seed_repeats_the_noise_the_sample_or_the_pseudonyms(records):
+    def draw():
+        np.random.seed(0)  # noqa: NPY002
+        return exported(records, noise_m=300, sampled_share=0.5)
+
+    first, second = draw(), draw()
+    assert not set(first.user) & (set(second.user) | set(records.user_ids))
+    assert set(first.time) != set(second.time)
+    assert len(first.merge(second, on=["time", "lat", "lon"])) < 5
+
+
+def test_the_order_of_people_tells_nothing(records):
+    owner = protect(records, Protections(), b"fixed").owner
+    assert abs(stats.spearmanr(owner, np.arange(len(owner))).statistic) < 0.25
+
+
+def test_the_order_within_a_window_does_not_give_the_finer_times_away(records):
+    table = exported(records, window_min=1440).astype({"lat": float, "lon": float})
+    assert table.equals(table.sort_values(list(table), ignore_index=True))
+
+
+def test_noise_leaves_no_digits_of_the_original(records):
+    marked = replace(records, lat=records.lat + 1.23e-9)
+    assert exported(marked, noise_m=50).lat.str.split(".").str[1].str.len().max() == 5
+
+
+def test_original_ids_and_empty_releases_are_not_exported(records):
+    with pytest.raises(SettingsError, match="original ids"):
+        release_csv(Released.unprotected(records))
+    with pytest.raises(SettingsError, match="no records"):
+        exported(records, min_visitors=10_000)
+
+
+def test_an_input_is_never_overwritten(records, tmp_path):
+    source = tmp_path / "data.csv"
+    source.write_text("mine")
+    with pytest.raises(InputError, match="input"):
+        write_release(protect(records, Protections()), source, [source])
+    assert source.read_text() == "mine"

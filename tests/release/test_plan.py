@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import pytest
+
+from linkcore.errors import LinkcoreError
+from linkcore.records.options import ReadOptions
+from linkcore.release.plan import Plan, parse_plan, plan_text, read_plan
+from linkcore.release.protections import Protections
+from linkcore.risk.settings import RiskSettings
+
+STORED = Path(__file__).with_name("plan_format_1.toml")
+
+
+def test_a_stored_plan_of_format_1_keeps_its_meaning():
+    assert read_plan(STORED) == Plan(
+        RiskSettings(
+            threshold=0.09,
+            attackers=("acquaintance", "home_work", "same_period", "other_period", "shape"),
+            sightings=3, sighting_m=250, sighting_min=30, address_m=200, seen_share=0.4,
+            error_m=100, error_min=5, history_share=0.6, graph_places=8, seed=7,
+        ),
+        Protections(
+            cell_m=2000, window_min=360, noise_m=300, sampled_share=0.5, max_records=100,
+            min_visitors=5, hide_top_places=2, drop_night_hours=8, last_days=28, rotation_days=7,
+        ),
+        ReadOptions(
+            user_col="Kundennummer", time_col="Uhrzeit", date_col="Datum", lat_col="Breite",
+            lon_col="Länge", place_col="Ort", timezone="Europe/Berlin", day_first=True,
+            epoch_unit="ms", swap_lat_lon=True, sheet="März", encoding="cp1252",
+        ),
+        ReadOptions(user_col="account"),
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "plan", [Plan(), read_plan(STORED), Plan(columns=ReadOptions('a"\n[b]', day_first=False))]
+)
+def test_a_saved_plan_loads_as_it_was(plan):
+    assert parse_plan(plan_text(plan).encode()) == plan
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_plan_saved_by_a_windows_editor_is_the_same_plan(encoding):
+    text = STORED.read_text("utf-8").replace("\n", "\r\n")
+    assert parse_plan(text.encode(encoding)) == read_plan(STORED)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "format = 1"),
+        ("format = true", "format = 1"),
+        ("format = 2\nnovelty = 1", "Upgrade"),
+        ("user,time\n1,2", "not valid TOML"),
+        ("format = 1\n[protections]\nnoize_m = 5", "Did you mean noise_m"),
+        ("format = 1\n[protection]\nnoise_m = 5", "Did you mean protections"),
+        ("format = 1\ncell_m = 5", r"belongs under \[protections\]"),
+        ("format = 1\n[protections]\nthreshold = 0.01", "belongs at the top"),
+        ("format = 1\nprotections = 5", "must be a section"),
+        ("format = 1\n[protections]\ncell_m = '2 km'", "cell_m must be a number"),
+        ("format = 1\nthreshold = 5", "0.05"),
+        ("format = 1\n[attackers]\nrun = ['spy']", "acquaintance"),
+        ("format = 1\n[columns]\nuser = 3", "quotation marks"),
+        ("format = 1\n[columns]\nday_first = 'no'", "true or false"),
+    ],
+)
+def test_what_is_not_understood_is_refused_with_the_cause(text, message):
+    with pytest.raises(LinkcoreError, match=message):
+        parse_plan(text.encode())
+
+
+def test_a_missing_plan_is_named(tmp_path):
+    with pytest.raises(LinkcoreError, match=r"gone\.toml"):
+        read_plan(tmp_path / "gone.toml")
