@@ -4,6 +4,7 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow.parquet
 
 from linkcore.records.read import read_records
 
-FORMS = {"ISO": "%Y-%m-%d %H:%M:%S", "day first": "%d/%m/%Y %H:%M:%S"}
+FORMS = {"ISO": "%Y-%m-%d %H:%M:%S", "day-first": "%d/%m/%Y %H:%M:%S", "Parquet": None}
 
 
 def table(rows: int, form: str | None) -> pa.Table:
@@ -38,29 +39,41 @@ def with_pandas(path: Path, form: str | None) -> object:
     return pd.to_datetime(pd.read_csv(path)["time"], format=form)
 
 
-def timed(work: Callable[..., object], *arguments: object) -> str:
+def timed(work: Callable[[], object]) -> tuple[float, float]:
     wall, cpu = time.perf_counter(), time.process_time()
-    work(*arguments)
-    return f"{time.perf_counter() - wall:.2f} s ({time.process_time() - cpu:.2f} s CPU)"
+    work()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def write(path: Path, rows: int, form: str | None) -> None:
+    if form:
+        plain = pyarrow.csv.WriteOptions(quoting_style="none")
+        pyarrow.csv.write_csv(table(rows, form), path, plain)
+    else:
+        pyarrow.parquet.write_table(table(rows, form), path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv-rows", type=int, default=10_000_000)
     parser.add_argument("--parquet-rows", type=int, default=12_000_000)
+    parser.add_argument("--repeats", type=int, default=3, help="each side's fastest run counts")
+    parser.add_argument("--only", choices=FORMS)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")
     args = parser.parse_args()
-    print("| File | Rows | Linkcore | pandas |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "records"
-        for name, form in {"Parquet": None, **FORMS}.items():
+    print("| File | Rows | Linkcore | pandas | Ratio |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in [args.only] if args.only else FORMS:
+            form = FORMS[name]
             rows = args.csv_rows if form else args.parquet_rows
-            if form:
-                plain = pyarrow.csv.WriteOptions(quoting_style="none")
-                pyarrow.csv.write_csv(table(rows, form), path, plain)
-            else:
-                pyarrow.parquet.write_table(table(rows, form), path)
-            ours, theirs = timed(read_records, path), timed(with_pandas, path, form)
-            print(f"| {name} | {rows:,} | {ours} | {theirs} |", flush=True)
+            path = Path(args.keep or scratch, f"{name}-{rows}")
+            if not path.exists():
+                write(path, rows, form)
+            sides = partial(read_records, path), partial(with_pandas, path, form)
+            runs = [[timed(side) for side in sides] for _ in range(args.repeats)]
+            ours, theirs = map(min, zip(*runs, strict=True))
+            cells = " | ".join(f"{wall:.2f} s ({cpu:.2f} s CPU)" for wall, cpu in (ours, theirs))
+            print(f"| {name} | {rows:,} | {cells} | {theirs[0] / ours[0]:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def from_sorted(
 def without_unused(codes: Ints, ids: Texts) -> tuple[Ints, Texts]:
     """Renumber so that every id is used."""
     present = np.zeros(len(ids), bool)
-    present[codes] = True
+    present[codes[:1]] = present[codes[1:][codes[1:] != codes[:-1]]] = True  # few, if sorted
     if present.all():
         return codes.astype(np.int32, copy=False), ids
     return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]

@@ -12,17 +12,16 @@ from linkcore.records.files import File, blaming_damage
 from linkcore.records.names import distinct_names
 from linkcore.records.raw import SAMPLE_ROWS, Block, RawTable, Rows, as_text, one_array
 
-_BLOCK_ROWS = 1_000_000
+_BLOCK_ROWS = 250_000
 _DAMAGE = (pa.ArrowException, OSError, ValueError, KeyError)
 
 
 def read_parquet(file: File) -> RawTable:
     import pyarrow.parquet as pq
 
-    def load(groups: list[int], first: int, needed: Sequence[str], ids: Sequence[str]) -> Rows:
+    def load(groups: list[int], first: int, needed: Sequence[str]) -> Rows:
         with blaming_damage(file.name, "Parquet", *_DAMAGE):
-            flat = [stored[name] for name in ids if stored[name] in leaves]
-            reader = pq.ParquetFile(file.stream(), metadata=metadata, read_dictionary=flat)
+            reader = pq.ParquetFile(file.stream(), metadata=metadata, pre_buffer=False)
             wanted = [stored[name] for name in needed]
             table = reader.read_row_groups(groups, wanted, use_threads=len(blocks) == 1)
             table.validate(full=True)
@@ -31,7 +30,7 @@ def read_parquet(file: File) -> RawTable:
 
     with blaming_damage(file.name, "Parquet", *_DAMAGE):
         parquet = pq.ParquetFile(file.stream(), pre_buffer=False, buffer_size=2**16)
-        metadata, leaves, names = parquet.metadata, parquet.schema.names, parquet.schema_arrow.names
+        metadata, names = parquet.metadata, parquet.schema_arrow.names
         limits.check_count(file.name, metadata.num_rows, limits.MAX_RECORDS, "rows")
         stored = dict(zip(distinct_names(names, len(names)), names, strict=True))
         head = next(parquet.iter_batches(SAMPLE_ROWS, use_threads=False), None)
@@ -57,7 +56,7 @@ def read_frame(frame: pd.DataFrame, name: str) -> RawTable:
     has_header = list(frame.columns) != list(range(frame.shape[1]))
     frame = frame.set_axis(names, axis="columns")
 
-    def load(first: int, needed: Sequence[str], _: Sequence[str]) -> Rows:
+    def load(first: int, needed: Sequence[str]) -> Rows:
         part = frame.iloc[first : first + _BLOCK_ROWS]
         columns = {column: _to_arrow(part[column]) for column in needed}
         return Rows(columns, np.arange(first + 1, first + len(part) + 1))

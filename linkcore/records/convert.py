@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from linkcore.arrays import Flags, Floats, Ints
 from linkcore.records.account import DroppedRow
 from linkcore.records.coordinates import parse_degrees, parse_positions
-from linkcore.records.ids import encode_ids
+from linkcore.records.ids import IdColumn
 from linkcore.records.options import ReadOptions
 from linkcore.records.raw import Block, RawTable, Rows, as_text, flags
 from linkcore.records.table import Towers
@@ -52,15 +52,21 @@ class Outcome:
     seen: Counter[str] = field(default_factory=Counter)
     """The traits of `Times.seen`, and `swapped`, `projected` and `no position`."""
     day_first: bool | None = None
-    ids: dict[str, pa.Array] = field(default_factory=dict)
-    """What the block's numbers in the columns `person` and `place` stand for."""
 
 
-def convert(job: Job, options: ReadOptions, into: dict[str, np.ndarray]) -> Outcome:
-    """Fill the job's rows of `into`. Dropped and unused rows get the person -1."""
-    ids = [job.used[role] for role in ("user", "place") if role in job.used]
-    rows = job.block.load(list(dict.fromkeys(job.used.values())), ids)
-    check = _Check(job, rows)
+@dataclass(frozen=True)
+class Whole:
+    """The table that all blocks fill."""
+
+    columns: dict[str, np.ndarray]
+    people: IdColumn
+    places: IdColumn
+
+
+def convert(job: Job, options: ReadOptions, whole: Whole) -> Outcome:
+    """Fill the job's rows of the table. Dropped and unused rows get the person -1."""
+    rows = job.block.load(list(dict.fromkeys(job.used.values())))
+    check = _Check(job, rows, whole)
     columns: dict[str, np.ndarray] = {"person": check.people(), "time_us": check.times(options)}
     by_id = "place" in job.used and (options.place_col is not None or "lat" not in job.used)
     if "place" in job.used:
@@ -69,9 +75,9 @@ def convert(job: Job, options: ReadOptions, into: dict[str, np.ndarray]) -> Outc
         columns["lat"], columns["lon"] = check.tower_positions(columns["place"], options.towers)
     elif "lat" in job.used:
         columns["lat"], columns["lon"] = check.coordinates(options, required=not by_id)
-    columns["person"] = np.where(check.kept, columns["person"], -1)
-    into["person"][job.rows] = -1
-    for name, column in into.items():
+    columns["person"][~check.kept] = -1
+    whole.columns["person"][job.rows][len(rows.lines) :] = -1
+    for name, column in whole.columns.items():
         column[job.rows][: len(rows.lines)] = columns[name]
     return check.outcome
 
@@ -79,8 +85,8 @@ def convert(job: Job, options: ReadOptions, into: dict[str, np.ndarray]) -> Outc
 class _Check:
     """Reads the columns of some rows, dropping each bad row for the first fault found in it."""
 
-    def __init__(self, job: Job, rows: Rows) -> None:
-        self.job, self.rows = job, rows
+    def __init__(self, job: Job, rows: Rows, whole: Whole) -> None:
+        self.job, self.rows, self.whole = job, rows, whole
         self.kept = np.ones(len(rows.lines), bool)
         self.outcome = Outcome(len(rows.lines) + len(rows.broken))
         for row in rows.broken:
@@ -112,17 +118,14 @@ class _Check:
             found[among] = flags(pc.match_substring_regex(texts, pattern))
         return found
 
-    def _ids(self, role: str, column: str) -> tuple[Ints, Flags]:
-        codes, ids = encode_ids(self._column(role), self.job.table.is_text)
-        self.outcome.ids[column] = ids
-        empty = flags(pc.equal(ids, ""))
-        return codes, empty[codes] if empty.any() else np.zeros(len(codes), bool)
+    def _ids(self, role: str, ids: IdColumn) -> tuple[Ints, Flags]:
+        codes = ids.number(self._column(role))
+        return codes, np.isin(codes, ids.blanks, kind="sort")
 
     def people(self) -> Ints:
         if "user" not in self.job.used:
-            self.outcome.ids["person"] = pa.array([self.job.person])
-            return np.zeros(len(self.kept), np.int32)
-        codes, missing = self._ids("user", "person")
+            return self.whole.people.number(pa.array([self.job.person])).repeat(len(self.kept))
+        codes, missing = self._ids("user", self.whole.people)
         self._drop(missing, NO_USER, "user")
         return codes
 
@@ -145,14 +148,13 @@ class _Check:
         return times.us
 
     def places(self, required: bool) -> Ints:
-        codes, missing = self._ids("place", "place")
+        codes, missing = self._ids("place", self.whole.places)
         if required:
             self._drop(missing, NO_LOCATION, "place")
         return codes
 
     def tower_positions(self, place: Ints, towers: Towers) -> tuple[Floats, Floats]:
-        known = pc.index_in(self.outcome.ids["place"], pa.array(towers.ids, pa.string()))
-        tower = known.fill_null(-1).to_numpy()[place]
+        tower = self.whole.places.tower[place]
         self._drop(tower < 0, UNKNOWN_TOWER, "place")
         return towers.lat[tower], towers.lon[tower]
 
@@ -165,7 +167,7 @@ class _Check:
             read = {role: parse_degrees(self._column(role), used[role]) for role in roles}
         lat, lon = (read[role] for role in roles)
         zero = (lat == 0) & (lon == 0)
-        bad = zero | ~((abs(lat) <= 90) & (abs(lon) <= 180))
+        bad = zero | ~((lat >= -90) & (lat <= 90) & (lon >= -180) & (lon <= 180))
         if not bad.any():
             return lat, lon
         if not required:
@@ -174,7 +176,7 @@ class _Check:
         for role in roles:
             absent = self._matching(np.isnan(read[role]), self._column(role), _ABSENT)
             if "place" in used:
-                self._drop(absent & ~self._ids("place", "place")[1], ONLY_PLACE, role)
+                self._drop(absent & ~self._ids("place", self.whole.places)[1], ONLY_PLACE, role)
             self._drop(absent, NO_LOCATION, role)
             self._drop(np.isnan(read[role]), BAD_COORDINATE, role)
         swapped = (abs(lat) > 90) & (abs(lat) <= 180) & (abs(lon) <= 90)

@@ -22,7 +22,7 @@ from linkcore.records.raw import SAMPLE_ROWS, Block, RawTable, Rows, one_array, 
 TOO_MANY_FIELDS = "too many fields"
 OPEN_QUOTE = "unclosed quotation mark"
 
-_BLOCK_BYTES = 2**24
+_BLOCK_BYTES = 2**22
 _HEAD_BYTES = 2**20
 _DELIMITERS = "\t;|, "
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]

@@ -44,7 +44,7 @@ def read_small_table(source: Source) -> tuple[RawTable, list[Rows]]:
         table = replace(open_table(files[0], ReadOptions()), name=name)
     if not table.columns:
         raise InputError(f"{name} is empty.")
-    parts = [block.load(table.columns, ()) for block in table.blocks]
+    parts = [block.load(table.columns) for block in table.blocks]
     if broken := [row for part in parts for row in part.broken]:
         raise InputError(f"{name}, {broken[0]} cannot be read: {broken[0].reason}.")
     return table, parts

@@ -1,11 +1,16 @@
 """Numbers the ids of people and places. Ids are text: 007 and 7 differ, and NA is a name."""
 
+import threading
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.arrays import Ints, Texts
-from linkcore.records.raw import as_text
+from linkcore.records.numbering import Numbering
+from linkcore.records.raw import as_text, flags
+from linkcore.records.table import Towers
 from linkcore.records.write import unguard
 
 
@@ -19,29 +24,54 @@ def clean_ids(values: pa.Array, from_text: bool) -> pa.Array:
     return unguard(texts)
 
 
-def encode_ids(values: pa.Array, from_text: bool) -> tuple[Ints, pa.Array]:
-    """Each row as a position among some ids, of which "" stands for a missing one."""
-    if not pa.types.is_dictionary(values.type):
-        values = (
-            values if pa.types.is_integer(values.type) else as_text(values)
-        ).dictionary_encode()
-    ids, codes = clean_ids(values.dictionary, from_text), values.indices.cast(pa.int32())
-    if codes.null_count:
-        codes, ids = codes.fill_null(len(ids)), pa.concat_arrays([ids, pa.array([""])])
-    return codes.to_numpy(), ids
+class IdColumn:
+    """The ids of one column, numbered as the blocks arrive from any thread."""
 
+    def __init__(self, from_text: bool, towers: Towers | None = None) -> None:
+        self._from_text = from_text
+        self._towers = None if towers is None else pd.Index(towers.ids, dtype=object)
+        self._numbering = Numbering()
+        self._lock = threading.Lock()
+        self._cleaned: list[pa.Array] = []
+        self.blanks: list[int] = []
+        """The numbers that stand for a missing id."""
+        self.tower: Ints = np.empty(0, np.intp)
+        """For each number, its position among the towers, or -1."""
 
-def merge_ids(parts: list[pa.Array]) -> tuple[pa.Array, list[Ints]]:
-    """The distinct ids of all parts in order, and each part as positions among them."""
-    encoded = pa.chunked_array(parts, pa.string()).dictionary_encode()
-    if not len(encoded):
-        return pa.array([], pa.string()), [np.empty(0, np.int32) for _ in parts]
-    ids = encoded.chunk(0).dictionary
-    order = pc.sort_indices(ids).to_numpy()
-    rank = np.empty(len(ids), np.int32)
-    rank[order] = np.arange(len(ids))
-    ranks = np.concatenate([rank[chunk.indices.to_numpy()] for chunk in encoded.chunks])
-    return ids.take(order), np.split(ranks, np.cumsum([len(part) for part in parts])[:-1])
+    def __len__(self) -> int:
+        return self._numbering.count - len(self.blanks)
+
+    def number(self, values: pa.Array) -> Ints:
+        if pa.types.is_integer(values.type):
+            values = values.dictionary_encode()
+        if pa.types.is_dictionary(values.type) and len(values.dictionary) <= len(values):
+            codes = self.number(pa.concat_arrays([as_text(values.dictionary), pa.array([""])]))
+            return codes.take(values.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+        texts = as_text(values)
+        with self._lock:
+            first = self._numbering.count
+            codes, new = self._numbering.number(texts)
+            if len(new):
+                self._add(clean_ids(new, self._from_text), first)
+        return codes
+
+    def _add(self, ids: pa.Array, first: int) -> None:
+        self._cleaned.append(ids)
+        self.blanks = self.blanks + (first + np.flatnonzero(flags(pc.equal(ids, "")))).tolist()
+        if self._towers is not None:
+            found = self._towers.get_indexer(pd.Index(id_texts(ids), dtype=object))
+            self.tower = np.concatenate([self.tower, found])
+
+    def in_order(self) -> tuple[Texts, Ints]:
+        """The distinct ids sorted as text, and for each number its position among them."""
+        ids = pa.chunked_array(self._cleaned, pa.string()).cast(pa.large_string()).combine_chunks()
+        order = pc.sort_indices(ids)
+        ids = ids.take(order)
+        fresh = np.ones(len(ids), bool)
+        fresh[1:] = flags(pc.not_equal(ids[1:], ids[:-1]))
+        positions = np.empty(len(ids), np.int32)
+        positions[order.to_numpy()] = np.cumsum(fresh) - 1
+        return id_texts(ids.filter(fresh)), positions
 
 
 def id_texts(ids: pa.Array) -> Texts:

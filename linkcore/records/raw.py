@@ -27,8 +27,8 @@ class Block:
     """Some rows that can be loaded on their own, on any thread."""
 
     most_rows: int
-    load: Callable[[Sequence[str], Sequence[str]], Rows]
-    """Takes the columns needed, and those of them that hold ids."""
+    load: Callable[[Sequence[str]], Rows]
+    """Takes the columns needed."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class RawTable:
 
 def as_text(values: pa.Array) -> pa.Array:
     """Any column as strings, with "" for missing values and no ".0" on whole numbers."""
+    if values.type == pa.string() and not values.null_count:
+        return values
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     if isinstance(values.type, pa.BaseExtensionType):
@@ -77,11 +79,12 @@ def _each_as_text(values: pa.Array) -> pa.Array:
 
 
 def flags(values: pa.Array) -> Flags:
-    return np.asarray(values.fill_null(False).to_numpy(zero_copy_only=False))
+    known = values.fill_null(False) if values.null_count else values
+    return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
 def is_blank(texts: pa.Array) -> Flags:
-    return flags(pc.equal(pc.utf8_trim_whitespace(texts), ""))
+    return flags(pc.utf8_is_space(texts)) | flags(pc.equal(pc.binary_length(texts), 0))
 
 
 def without_blank_rows(rows: Rows) -> Rows:

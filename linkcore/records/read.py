@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linkcore.arrays import Texts
+from linkcore.arrays import Ints, Texts
 from linkcore.parallel import map_blocks
 from linkcore.records import findings, limits
 from linkcore.records.account import DroppedRow, LoadReport
 from linkcore.records.build import from_sorted, without_unused
 from linkcore.records.columnar import read_frame
-from linkcore.records.convert import DUPLICATE, EXAMPLES_PER_REASON, Job, Outcome, convert
+from linkcore.records.convert import DUPLICATE, EXAMPLES_PER_REASON, Job, Outcome, Whole, convert
 from linkcore.records.files import open_source, unpack
-from linkcore.records.ids import id_texts, merge_ids
+from linkcore.records.ids import IdColumn
 from linkcore.records.options import TIME_UNITS, ReadOptions
 from linkcore.records.plan import Plan, make_plan, open_tables
 from linkcore.records.problems import LimitError
@@ -70,7 +70,9 @@ def _follow(
     if "place" in plan.roles:
         kinds["place"] = np.int32
     columns = {key: np.zeros(plan.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
-    outcomes, day_first = _convert_all(name, plan.jobs, options, columns)
+    from_text = any(job.table.is_text for job in plan.jobs)
+    whole = Whole(columns, IdColumn(from_text), IdColumn(from_text, options.towers))
+    outcomes, day_first = _convert_all(name, plan.jobs, options, whole)
     seen = sum((outcome.seen for outcome in outcomes), Counter[str]())
     report = _report(plan, outcomes, seen, day_first, options)
     findings.check_times(name, _example(plan.jobs[0], "time"), report, seen)
@@ -80,8 +82,8 @@ def _follow(
         used = {role: c for role, c in report.used.items() if role not in ("lat", "lon")}
         report = replace(report, used=used)
     ids: dict[str, Texts] = {
-        key: _renumber(name, key, plan.jobs, outcomes, columns)
-        for key in ("person", "place")
+        key: _renumber(columns[key], numbered)
+        for key, numbered in (("person", whole.people), ("place", whole.places))
         if key in columns
     }
     notices = (*plan.notices, *findings.reading_notices(report, options, seen))
@@ -89,10 +91,16 @@ def _follow(
 
 
 def _convert_all(
-    name: str, jobs: list[Job], options: ReadOptions, columns: Columns
+    name: str, jobs: list[Job], options: ReadOptions, whole: Whole
 ) -> tuple[list[Outcome], bool | None]:
     """Each block guesses the order of day and month; those that guessed wrong are read again."""
-    outcomes = map_blocks(lambda job: convert(job, options, columns), jobs, "Reading")
+
+    def first_reading(job: Job) -> Outcome:
+        outcome = convert(job, options, whole)
+        limits.check_count(name, len(whole.people), limits.MAX_PEOPLE, "people or more")
+        return outcome
+
+    outcomes = map_blocks(first_reading, jobs, "Reading")
     dated = [i for i, outcome in enumerate(outcomes) if outcome.day_first is not None]
     if not dated or options.day_first is not None:
         return outcomes, options.day_first if dated else None
@@ -102,7 +110,7 @@ def _convert_all(
     day_first = findings.date_order(name, job.used[role], _example(job, role), seen)
     settled = replace(options, day_first=day_first)
     wrong = [i for i in dated if outcomes[i].day_first != day_first]
-    again = map_blocks(lambda i: convert(jobs[i], settled, columns), wrong, "Reading")
+    again = map_blocks(lambda i: convert(jobs[i], settled, whole), wrong, "Reading")
     for i, outcome in zip(wrong, again, strict=True):
         outcomes[i] = outcome
     return outcomes, day_first
@@ -145,26 +153,22 @@ def _report(
     )
 
 
-def _renumber(
-    name: str, key: str, jobs: list[Job], outcomes: list[Outcome], columns: Columns
-) -> Texts:
-    """Replace each block's own numbers by positions among all the ids, sorted as text."""
-    ids, positions = merge_ids([outcome.ids.pop(key) for outcome in outcomes])
-    if key == "person":
-        limits.check_count(name, len(ids), limits.MAX_PEOPLE, "people")
+def _renumber(codes: Ints, numbered: IdColumn) -> Texts:
+    """Replace numbers in order of arrival by positions among all the ids, sorted as text."""
+    ids, positions = numbered.in_order()
+    positions = np.append(positions, np.int32(-1))
 
-    def renumber(i: int) -> None:
-        codes = columns[key][jobs[i].rows]
-        codes[:] = np.append(positions[i], np.int32(-1))[codes]
+    def renumber(part: Ints) -> None:
+        part[:] = positions.take(part)
 
-    map_blocks(renumber, range(len(jobs)), "Numbering")
-    return id_texts(ids)
+    map_blocks(renumber, np.array_split(codes, len(codes) // 2**17 + 1), "Numbering")
+    return ids
 
 
 def _assemble(
     name: str, columns: Columns, ids: dict[str, Texts], report: LoadReport, options: ReadOptions
 ) -> Records:
-    repeats = sort_columns(columns)
+    repeats = sort_columns(columns, overwrite=True)
     notices, dropped = list(report.notices), dict(report.dropped)
     if duplicates := int(np.count_nonzero(repeats)):
         kept = ~repeats

@@ -17,27 +17,42 @@ _LAST = np.iinfo(np.int64).max
 _ORDER = ("time_us", "lat", "lon", "place")
 
 
-def sort_columns(columns: dict[str, np.ndarray]) -> Flags:
+def sort_columns(columns: dict[str, np.ndarray], *, overwrite: bool = False) -> Flags:
     """Replace each column by a sorted one, and flag the rows that repeat the row before.
 
     Rows whose `person` is negative are left out. Columns are replaced one at a time, so a caller
-    who keeps no other reference to them never holds two copies of the table.
+    who keeps no other reference to them never holds two copies of the table. With `overwrite`, the
+    memory of the old columns is used again, which is faster than asking the system for more.
     """
     row_bits = len(columns["person"]).bit_length()
     time_bits = _KEY_BITS - row_bits - int(columns["person"].max(initial=0) + 1).bit_length()
-    keys = _sorted_keys(columns.pop("person"), columns["time_us"], time_bits, row_bits)
+    keys = _sorted_keys(columns["person"], columns["time_us"], time_bits, row_bits)
+    spare = {4: columns.pop("person")}
+    if not overwrite:
+        spare.clear()
+
+    def room(kind: np.dtype) -> np.ndarray:
+        if kind.itemsize in spare:
+            return spare.pop(kind.itemsize).view(kind)[: len(keys)]
+        return np.empty(len(keys), kind)
+
     for name in list(columns):
-        columns[name] = _gathered(columns[name], keys, row_bits)
-    keys >>= row_bits
+        result = room(columns[name].dtype)
+        _gather(columns[name], keys, row_bits, result)
+        if overwrite:
+            spare[result.itemsize] = columns[name]
+        columns[name] = result
     repeats = np.zeros(len(keys), bool)
-    person = np.empty(len(keys), np.int32)
+    person = room(np.dtype(np.int32))
     ordered = [columns[name] for name in _ORDER if name in columns]
 
     def finish(rows: slice) -> None:
-        person[rows] = keys[rows] >> time_bits
-        repeats[rows] = _break_ties(keys[rows], [column[rows] for column in ordered])
+        coarse = keys[rows] >> row_bits
+        person[rows] = coarse >> time_bits
+        repeats[rows] = _break_ties(coarse, [column[rows] for column in ordered])
 
-    cuts = [*np.unique(np.searchsorted(keys, keys[::_BLOCK_ROWS])), len(keys)]
+    starts = keys[::_BLOCK_ROWS] >> row_bits << row_bits
+    cuts = [*np.unique(np.searchsorted(keys, starts)), len(keys)]
     map_blocks(finish, list(map(slice, cuts, cuts[1:])), "Sorting")
     columns["person"] = person
     return repeats
@@ -69,15 +84,13 @@ def _sorted_keys(person: Ints, time_us: Ints, time_bits: int, row_bits: int) -> 
     return keys[: np.searchsorted(keys, _LAST)]
 
 
-def _gathered(column: np.ndarray, keys: Ints, row_bits: int) -> np.ndarray:
-    result = np.empty(len(keys), column.dtype)
+def _gather(column: np.ndarray, keys: Ints, row_bits: int, result: np.ndarray) -> None:
     column = np.ascontiguousarray(column)
 
     def gather(rows: slice) -> None:
         column.take(keys[rows] & (1 << row_bits) - 1, out=result[rows], mode="clip")
 
     _in_blocks(gather, len(keys))
-    return result
 
 
 def _break_ties(keys: Ints, columns: list[np.ndarray]) -> Flags:

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 _MONTHS = (
     "january januar janner janvier enero gennaio januari janeiro",
@@ -129,7 +129,7 @@ def is_number(shape: bytes) -> bool:
 
 
 def _shape(text: str) -> bytes:
-    return text.encode(errors="replace").translate(DIGITS_TO_ZERO)
+    return text.encode(errors="replace").translate(_DIGITS_TO_ZERO)
 
 
 def looks_like_time(text: str) -> bool:

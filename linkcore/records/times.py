@@ -15,7 +15,7 @@ from linkcore.records.coordinates import parse_numbers
 from linkcore.records.options import ReadOptions
 from linkcore.records.raw import as_text
 from linkcore.records.table import DAY_US, MINUTE_US, SECOND_US
-from linkcore.records.time_forms import DIGITS_TO_ZERO, Form, form_of, is_number
+from linkcore.records.time_forms import Form, form_of, is_number
 
 NO_TIME = np.iinfo(np.int64).min
 
@@ -60,7 +60,7 @@ def join_date_and_clock(date: pa.Array, clock: pa.Array) -> pa.Array:
 
 
 def parse_times(values: pa.Array, options: ReadOptions) -> Times:
-    times = Times(np.full(len(values), NO_TIME))
+    times = Times(np.empty(0, np.int64))
     if pa.types.is_timestamp(values.type):
         stamps = values.cast(pa.timestamp("us", values.type.tz), safe=False).cast(pa.int64())
         us = _possible(stamps.fill_null(NO_TIME).to_numpy())
@@ -68,11 +68,14 @@ def parse_times(values: pa.Array, options: ReadOptions) -> Times:
     elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         times.us = _from_numbers(values, options, times.seen)
     elif len(values):
+        times.us = np.full(len(values), NO_TIME)
         _read_texts(as_text(values), options, times)
     return times
 
 
 def _possible(us: Ints) -> Ints:
+    if us.min(initial=0) >= _EARLIEST_US and us.max(initial=0) < _LATEST_US:
+        return us
     return np.where((us >= _EARLIEST_US) & (us < _LATEST_US), us, NO_TIME)
 
 
@@ -94,13 +97,17 @@ def _read_texts(texts: pa.Array, options: ReadOptions, times: Times) -> None:
         if "first" in fields:
             pair = fields["first"], fields["other"]
             fields["day"], fields["month"] = pair if times.day_first else pair[::-1]
-        times.us[rows] = _instants(form, fields, options.timezone, times.seen)
+        where = rows if len(rows) < len(texts) else slice(None)
+        times.us[where] = _instants(form, fields, options.timezone, times.seen)
 
 
 def _by_shape(texts: pa.Array) -> list[tuple[bytes, Ints]]:
     """The commonest shapes, each with its rows."""
     _, offsets, data = texts.buffers()
-    zeros = pa.py_buffer(data.to_pybytes().translate(DIGITS_TO_ZERO) if data else b"")
+    codes = np.frombuffer(data or b"", np.uint8)
+    digits = codes - np.uint8(ord("0"))
+    digits *= (digits < 10).view(np.uint8)
+    zeros = pa.py_buffer(np.subtract(codes, digits, out=digits))
     shapes = pa.Array.from_buffers(pa.binary(), len(texts), [None, offsets, zeros], 0, texts.offset)
     if pc.all(pc.equal(shapes, shapes[0])).as_py():
         return [(shapes[0].as_py(), np.arange(len(texts)))]
@@ -122,10 +129,11 @@ def _fields(texts: pa.Array, rows: Ints, form: Form) -> dict[str, Ints]:
     characters = codes.reshape(len(same), -1)
     fields = {}
     for name, (start, end) in form.spans.items():
-        value = np.zeros(len(same), np.int32)
-        for position in range(start, min(end, start + 6)):
+        value = characters[:, start].astype(np.int32)
+        for position in range(start + 1, min(end, start + 6)):
             value *= 10
-            value += characters[:, position] & 15
+            value += characters[:, position].astype(np.int32)
+        value -= ord("0") * int("1" * min(end - start, 6))
         fields[name] = value * 10 ** max(6 - end + start, 0) if name == "fraction" else value
     return fields
 
