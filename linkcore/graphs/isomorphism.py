@@ -20,7 +20,7 @@ _MOST_ROUNDS = 30
 def isomorphism_classes(graphs: Graphs) -> Ints:
     """For each graph, the first graph that is isomorphic to it."""
     classes = np.arange(len(graphs))
-    hashes = _hashes(graphs, _refined(graphs, _FIRST_ROUNDS))
+    hashes = run_hashes(_refined(graphs, _FIRST_ROUNDS), graphs.starts)
     alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
     if len(alike):
         classes[alike] = alike[_exact_classes(graphs.take(alike))]
@@ -34,6 +34,11 @@ def scramble(values: Ints) -> Ints:
         mixed ^= mixed >> np.uint64(30)
         mixed *= np.uint64(odd)
     return mixed ^ (mixed >> np.uint64(31))
+
+
+def run_hashes(hashes: Ints, starts: Ints) -> Ints:
+    """One hash for each run of hashes, whatever the order within it."""
+    return np.diff(np.r_[np.uint64(0), np.cumsum(hashes)][starts])
 
 
 def unweighted(graphs: Graphs) -> csr_array:
@@ -56,10 +61,6 @@ def _refined(graphs: Graphs, rounds: int) -> Ints:
     for _ in range(rounds):
         colours = _refine(edges, colours, graphs.directed)
     return colours
-
-
-def _hashes(graphs: Graphs, colours: Ints) -> Ints:
-    return np.diff(np.r_[np.uint64(0), np.cumsum(colours)][graphs.starts])
 
 
 def _node_order(graphs: Graphs, colours: Ints) -> Ints:
@@ -88,7 +89,7 @@ def _node_order(graphs: Graphs, colours: Ints) -> Ints:
 
 def _exact_classes(graphs: Graphs) -> Ints:
     colours = _refined(graphs, min(int(graphs.sizes.max()), _MOST_ROUNDS))
-    hashes = _hashes(graphs, colours)
+    hashes = run_hashes(colours, graphs.starts)
     classes = _first_with_same_edges(graphs, hashes, _node_order(graphs, colours))
 
     leaders = np.flatnonzero(classes == np.arange(len(graphs)))
@@ -113,7 +114,7 @@ def _first_with_same_edges(graphs: Graphs, hashes: Ints, position: Ints) -> Ints
     edges = position[graphs.sources] * width + position[graphs.weights.indices]
     edges = np.sort(owner * width**2 + edges) % width**2
     starts = starts_of(counts)
-    digests = hashes + np.diff(np.r_[np.uint64(0), np.cumsum(scramble(edges))][starts])
+    digests = hashes + run_hashes(scramble(edges), starts)
     _, first, group = np.unique(digests, return_index=True, return_inverse=True)
     own, first = np.arange(len(graphs)), first[group]
     first = np.where((counts == counts[first]) & (graphs.sizes == graphs.sizes[first]), first, own)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 
 from linkcore.arrays import Flags, Floats, Ints
 from linkcore.errors import SettingsError
@@ -70,6 +70,18 @@ class Graphs:
         """The stored edges of each graph: an undirected edge counts in both directions."""
         return np.diff(self.weights.indptr[self.starts])
 
+    def edges(self) -> tuple[Ints, Ints, Ints]:
+        """The source, target and weight of each edge. An undirected edge comes once."""
+        source, target = self.sources, self.weights.indices
+        once = self.directed | (source < target)
+        return source[once], target[once], self.weights.data[once]
+
+    def reverse_weights(self) -> Ints:
+        """For each stored edge, the weight of the edge that runs the other way."""
+        if not self.weights.nnz:
+            return self.weights.data
+        return np.asarray(self.weights[self.weights.indices.astype(int), self.sources])
+
     def degrees(self, weighted: bool = False) -> Ints:
         """The edges at each node, in and out together, or the sum of their weights."""
         counts, nodes = self.weights.data if weighted else None, len(self.owner)
@@ -90,11 +102,12 @@ class Graphs:
     def take(self, people: Ints) -> "Graphs":
         """The graphs of some people, each named once."""
         sizes = self.sizes[people]
-        return self._with_nodes(
+        return self.with_nodes(
             np.repeat(self.starts[people], sizes) + positions_within(sizes), sizes
         )
 
-    def _with_nodes(self, nodes: Ints, sizes: Ints) -> "Graphs":
+    def with_nodes(self, nodes: Ints, sizes: Ints) -> "Graphs":
+        """The chosen nodes in the order given, as graphs of these sizes."""
         weights = csr_array(self.weights[nodes][:, nodes])
         return Graphs(sizes, weights, self.visits[nodes], self.labels[nodes], self.directed)
 
@@ -105,9 +118,7 @@ class Graphs:
         """
         from scipy.sparse.csgraph import connected_components
 
-        edges = self.sources, self.weights.indices, self.weights.data
-        once = self.directed | (edges[0] < edges[1])
-        source, target, weight = (column[once] for column in edges)
+        source, target, weight = self.edges()
         owner = self.owner[source]
         busy = self.visits[source] * self.visits[target]
         order = np.lexsort((-source - target, busy, weight, owner))
@@ -120,7 +131,7 @@ class Graphs:
         by_size = np.lexsort((-np.bincount(part)[part], self.owner))
         largest = part == part[by_size[self.starts[self.owner]]]
         sizes = self.sums(largest).astype(np.int64)
-        return replace(self, weights=weights)._with_nodes(np.flatnonzero(largest), sizes)
+        return replace(self, weights=weights).with_nodes(np.flatnonzero(largest), sizes)
 
     def to_networkx(self, person: int) -> "nx.Graph[int]":
         """One graph, with `visits` and `label` on its nodes and `weight` on its edges."""
@@ -152,3 +163,14 @@ def build_graphs(walks: Walks, settings: GraphSettings) -> Graphs:
     graphs = Graphs(walks.sizes, weights, walks.visits, labels, directed=True)
     graphs = graphs if settings.directed else graphs.undirected()
     return graphs.without_rare_edges(settings.drop_share) if settings.drop_share else graphs
+
+
+def side_by_side(first: Graphs, second: Graphs) -> Graphs:
+    """Two populations as one."""
+    return Graphs(
+        np.r_[first.sizes, second.sizes],
+        csr_array(block_diag([first.weights, second.weights], format="csr")),
+        np.r_[first.visits, second.visits],
+        np.r_[first.labels, second.labels],
+        first.directed,
+    )

@@ -1,95 +1,112 @@
 """The traits of a weighted graph that the profile attack compares.
 
-They come from the edges and their weights alone, and none depends on how the nodes are numbered.
-Most are chances per visit or per step, so a longer record changes their noise and not their value.
+They come from the edges and their weights alone. Most are shares of a person's visits or moves,
+so that a longer record changes their noise more than their value.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from linkcore.arrays import Floats
-from linkcore.graphs.isomorphism import scramble, unweighted
+from linkcore.arrays import Floats, Ints
+from linkcore.graphs.isomorphism import run_hashes, scramble, unweighted
 from linkcore.graphs.networks import Graphs
 from linkcore.graphs.walks import positions_within
 
-_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
+_PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 """Places are grouped by rank: the first, the second, … the 5th and 6th, the 7th to 9th, and on."""
 _HUB_BANDS = np.array([1, 2, 3, 5, 10])
+_EDGE_BANDS = np.array([1, 2, 3, 4, 6, 9])
+
+
+def by_weight_alone(graphs: Graphs) -> Graphs:
+    """Renumber each graph's nodes, busiest first, forgetting all but its edges and weights.
+
+    A node's neighbourhood settles ties, so that nothing of the order of visits remains.
+    """
+    edges = unweighted(graphs)
+    edges.data = scramble(graphs.weights.data)
+    visits, degrees = _visits(graphs), graphs.degrees()
+    colours = scramble(scramble(visits) + degrees.astype(np.uint64))
+    for _ in range(2):
+        colours = scramble(colours + scramble(edges @ colours) + edges.T @ colours)
+    ranked = graphs.with_nodes(np.lexsort((colours, -degrees, -visits, graphs.owner)), graphs.sizes)
+    ranked.weights.sort_indices()
+    labels = np.ones_like(graphs.labels)
+    return Graphs(graphs.sizes, ranked.weights, _visits(ranked), labels, graphs.directed)
+
+
+def fingerprints(graphs: Graphs) -> Ints:
+    """A number for each graph, the same for graphs with the same numbered, weighted edges."""
+    rank, weights = positions_within(graphs.sizes), graphs.weights
+    edges = (rank[graphs.sources] << 48) + (rank[weights.indices] << 32) + weights.data
+    return run_hashes(scramble(edges), weights.indptr[graphs.starts])
+
+
+def _visits(graphs: Graphs) -> Ints:
+    """Each visit has a move in and a move out, but for a walk's first and last."""
+    return np.maximum((graphs.degrees(weighted=True) + 1) // 2, 1)
 
 
 def measure_traits(graphs: Graphs) -> Floats:
-    """A row for each graph. The first column is the logarithm of its number of visits."""
-    people, owner, weights = len(graphs), graphs.owner, graphs.weights
-    source, target, weight = graphs.sources, weights.indices, weights.data.astype(float)
-    nodes, edge_owner = len(owner), owner[source]
-    visits = np.maximum(np.bincount(source, weight, nodes), np.bincount(target, weight, nodes))
-    visits = np.maximum(visits, 1)
+    """A row for each graph, whose nodes must be numbered busiest first."""
+    visits = _visits(graphs)
     total = np.maximum(graphs.sums(visits), 1)
-    share = visits / total[owner]
-    degree = graphs.degrees()
-    back = _reverse_weights(weights, graphs)
-    rank = _ranks(graphs, visits, degree)
+    sizes = np.log([total, np.maximum(graphs.sizes, 1), graphs.edge_counts + 1]).T
+    shares = np.column_stack(
+        [*_of_places(graphs, visits, total), *_of_moves(graphs, visits, total)]
+    )
+    return np.column_stack([sizes, np.sqrt(shares / total[:, None])])
 
-    def over_edges(values: Floats) -> Floats:
-        return np.bincount(edge_owner, values, people) / total
 
-    def by_band(who: np.ndarray, band: np.ndarray, bands: int, values: Floats) -> Floats:
-        return np.bincount(who * bands + band, values, people * bands).reshape(people, bands)
-
-    columns = [np.log(total), np.log(np.maximum(graphs.sizes, 1))]
-    columns.append(np.log(total * over_edges(np.ones(len(weight))) + 1))
-    shares = [graphs.sums(share * (visits <= most)) for most in (1, 2, 4, 8)]
-    others = (visits - 1) / total[owner]
-    shares += [graphs.sums(share * (1 - (1 - others) ** draws)) for draws in (1, 4, 16, 64)]
-    repeats = (weight - 1) / total[edge_owner]
-    for draws in 1, 8, 64:
-        shares.append(over_edges(weight * (1 - (1 - repeats) ** draws)))
-        shares.append(over_edges(weight * (1 - (1 - back / total[edge_owner]) ** draws)))
-    for ends in source, target:
-        shares.append(over_edges(weight * (weight - 1) / np.maximum(visits[ends] - 1, 1)))
-    shares.append(over_edges(weight * back / visits[target]))
-    shares.append(over_edges(np.minimum(weight, back)))
-    shares.append(over_edges(np.abs(weight - back) * (weight + back > 2)))
-    rare = visits <= 1
-    shares.append(over_edges(weight * (rare[source] & rare[target])))
-    shares.append(over_edges(weight * (rare[source] & (back > 0))))
-
-    band = np.searchsorted(_BANDS, rank, "right")
-    profile = by_band(owner, band, len(_BANDS) + 1, share)
-    hub, hubs = np.searchsorted(_HUB_BANDS, rank, "right"), len(_HUB_BANDS) + 1
-    low, high = np.minimum(hub[source], hub[target]), np.maximum(hub[source], hub[target])
-    flows = by_band(edge_owner, low * hubs + high, hubs**2, weight / total[edge_owner])
-    flows = flows[:, flows.any(axis=0) | True][
-        :, [i * hubs + j for i in range(hubs) for j in range(i, hubs) if j > i or i > 2]
+def _of_places(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
+    """The visits to rare places, to places that are soon seen again, and to each band."""
+    elsewhere = 1 - (visits - 1) / total[graphs.owner]
+    band = np.searchsorted(_PLACE_BANDS, positions_within(graphs.sizes), "right")
+    return [
+        *(graphs.sums(visits * (visits <= most)) for most in (1, 2, 4, 8)),
+        *(graphs.sums(visits * (1 - elsewhere**draws)) for draws in (1, 4, 16, 64)),
+        _by_band(len(graphs), graphs.owner, band, len(_PLACE_BANDS) + 1, visits),
     ]
-    order = np.lexsort((-weight, edge_owner))
-    edge_band = np.searchsorted(_BANDS[:6], positions_within(graphs.edge_counts), "right")
-    heaviest = by_band(edge_owner, edge_band, 7, repeats[order])[:, :6]
-    returns = by_band(edge_owner, hub[source], hubs, np.minimum(weight, back) / total[edge_owner])
-    habits = by_band(
-        edge_owner,
-        hub[source],
-        hubs,
-        weight * (weight - 1) / np.maximum(visits[source] - 1, 1) / total[edge_owner],
+
+
+def _of_moves(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
+    """The moves that are repeated, reversed or predictable, and the flows between the hubs."""
+    source, target = graphs.sources, graphs.weights.indices
+    owner, weight = graphs.owner[source], graphs.weights.data.astype(float)
+    back = graphs.reverse_weights()
+    there_and_back, rare = np.minimum(weight, back), visits == 1
+    onward, inward = (
+        weight * (weight - 1) / np.maximum(visits[ends] - 1, 1) for ends in (source, target)
     )
-    return np.column_stack(
-        [*columns, np.sqrt(np.column_stack([*shares, profile, flows, heaviest, returns, habits]))]
-    )
+    kinds = [
+        weight * (1 - (1 - others / total[owner]) ** draws)
+        for draws in (1, 8, 64)
+        for others in (weight - 1, back)
+    ]
+    kinds += [
+        onward,
+        inward,
+        there_and_back,
+        weight * back / visits[target],
+        np.abs(weight - back) * (weight + back > 2),
+        weight * (rare[source] & rare[target]),
+        weight * (rare[source] & (back > 0)),
+    ]
+
+    people, hubs = len(graphs), len(_HUB_BANDS) + 1
+    hub = np.searchsorted(_HUB_BANDS, positions_within(graphs.sizes), "right")
+    pair = np.minimum(hub[source], hub[target]) * hubs + np.maximum(hub[source], hub[target])
+    flows = _by_band(people, owner, pair, hubs**2, weight)
+    heaviest_first = np.argsort(owner * (weight.max(initial=0) + 1) - weight)
+    edge_band = np.searchsorted(_EDGE_BANDS, positions_within(graphs.edge_counts), "right")
+    return [
+        *(np.bincount(owner, kind, people) for kind in kinds),
+        flows[:, np.triu(np.ones((hubs, hubs), bool)).ravel()],
+        _by_band(people, owner, edge_band, len(_EDGE_BANDS) + 1, weight[heaviest_first] - 1),
+        _by_band(people, owner, hub[source], hubs, there_and_back),
+        _by_band(people, owner, hub[source], hubs, onward),
+    ]
 
 
-def _reverse_weights(weights: csr_array, graphs: Graphs) -> Floats:
-    """For each edge, the weight of the edge that runs the other way."""
-    if not weights.nnz:
-        return np.zeros(0)
-    return np.asarray(weights[weights.indices, graphs.sources], float)
-
-
-def _ranks(graphs: Graphs, visits: Floats, degree: np.ndarray) -> np.ndarray:
-    """Each node's place in its graph by visits. Its neighbourhood settles ties."""
-    edges, colours = unweighted(graphs), scramble(visits.astype(np.int64) * 65_537 + degree)
-    edges.data = scramble(graphs.weights.data)
-    for _ in range(2):
-        colours = scramble(colours + scramble(edges @ colours) + edges.T @ colours)
-    rank = np.empty(len(visits), np.int64)
-    rank[np.lexsort((colours, -degree, -visits, graphs.owner))] = positions_within(graphs.sizes)
-    return rank
+def _by_band(people: int, owner: Ints, band: Ints, bands: int, values: Floats | Ints) -> Floats:
+    sums = np.bincount(owner * bands + band, values, people * bands)
+    return sums.astype(float).reshape(people, bands)

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkcore.arrays import Flags, Ints
 from linkcore.binning import assign_places
+from linkcore.graphs.walks import Walks, rank_places
 from linkcore.linkage.ties import draw_lots
 from linkcore.records.table import MINUTE_US, Records
 
@@ -25,6 +26,25 @@ class Visits:
     last_us: Ints
     stays_only: bool
     """Whether the records were dense, so that passing through a place did not count."""
+
+    def walks(self) -> Walks:
+        return rank_places(self.people, self.person, self.place)
+
+    def notices(self) -> tuple[str, ...]:
+        """Whatever would make few unique graphs look like a low risk."""
+        counts = np.bincount(self.person, minlength=self.people)
+        notices = []
+        if self.stays_only:
+            notices.append(
+                "The records are dense, so only stays of 15 minutes or more count as visits. "
+                f"{np.count_nonzero(counts == 0):,} of {self.people:,} people have none."
+            )
+        if np.median(counts) < 3:
+            notices.append(
+                "Most people have fewer than three visits, so their graphs have almost no shape. "
+                "That says nothing of the risk from their places and times."
+            )
+        return tuple(notices)
 
     def take(self, rows: Flags) -> "Visits":
         columns = self.person, self.place, self.first_us, self.last_us
@@ -50,6 +70,10 @@ def find_visits(records: Records, cell_m: float) -> Visits:
     if not (dense and stays.any()):
         return visits
     return _join_repeats(visits.take(stays), stays_only=True)
+
+
+def find_walks(records: Records, cell_m: float) -> Walks:
+    return find_visits(records, cell_m).walks()
 
 
 def _order_simultaneous(place: Ints, as_next: Flags) -> Ints:
