@@ -52,7 +52,7 @@ def analyse_graphs(
     truth: Truth | None = None,
     seed: int = 0,
 ) -> GraphAnalysis:
-    """How unique the graphs of up to `max_n` places are, and how well each kernel recognises people.
+    """How unique the graphs of up to `max_n` places are, and how well kernels recognise people.
 
     The kernels compare graphs of `top_n` places from the two parts of each person's period or,
     given `second` and `truth`, from the two files.

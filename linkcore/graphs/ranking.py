@@ -65,7 +65,7 @@ class Ranks:
         return belief * (self.candidates / self.tied) - 1
 
     def summary(self) -> dict[str, float]:
-        """The mean and median of rank and of privacy loss, and the shares first and in the top 10."""
+        """Mean and median rank and privacy loss, and the shares first and in the top 10."""
         return {
             "mean_rank": float(self.rank.mean()),
             "median_rank": float(np.median(self.rank)),

@@ -71,24 +71,22 @@ class PrivacyLoss:
     def summaries(self) -> dict[str, dict[str, float]]:
         return {name: ranks.summary() for name, ranks in self.ranks.items()}
 
+    def people(self, kernel: str) -> pd.DataFrame:
+        """A row for each true pair, named by its known id."""
+        ids, ranks = self.threat.known_ids, self.ranks[kernel]
+        return pd.DataFrame(
+            {
+                "user": ids[self.threat.truth.a],
+                "rank": ranks.rank,
+                "privacy_loss": ranks.privacy_loss,
+                "best_wrong": np.where(ranks.rival < 0, "", ids[ranks.rival]),
+            }
+        )
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each person and kernel."""
-        ids = self.threat.known_ids
-        return pd.concat(
-            [
-                pd.DataFrame(
-                    {
-                        "user": ids[self.threat.truth.a],
-                        "kernel": name,
-                        "rank": ranks.rank,
-                        "privacy_loss": ranks.privacy_loss,
-                        "best_wrong": np.where(ranks.rival < 0, "", ids[ranks.rival]),
-                    }
-                )
-                for name, ranks in self.ranks.items()
-            ],
-            ignore_index=True,
-        )
+        frames = [self.people(name).assign(kernel=name) for name in self.ranks]
+        return pd.concat(frames, ignore_index=True)
 
 
 def measure_privacy_loss(

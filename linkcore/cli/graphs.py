@@ -1,0 +1,119 @@
+"""`linkcore graphs`: how far the shape of a routine identifies people."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import TYPE_CHECKING, Any
+
+from linkcore.cli.reading import add_reading_options, print_notices, read_file
+from linkcore.errors import SettingsError
+
+if TYPE_CHECKING:
+    from linkcore.graphs.analysis import GraphAnalysis
+
+_HEADINGS = {
+    "top1": "first",
+    "top10": "top 10",
+    "mean_rank": "mean rank",
+    "median_rank": "median rank",
+    "mean": "mean loss",
+    "median": "median loss",
+}
+_NUMBERS = {
+    "--cell-m": (float, "M", "cell size (default: 500)"),
+    "--max-n": (int, "N", "places at which the identifiability curves end (default: 25)"),
+    "--top-n": (int, "N", "places in the graphs that the kernels compare (default: 200)"),
+    "--drop-share": (float, "S", "share of edges that the kernels lose, lightest first (0 to 1)"),
+    "--seed": (int, "SEED", "decides where each record is cut in two (default: 0)"),
+}
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "graphs",
+        help="measure how far the shape of a routine identifies people",
+        description="Count the people with a unique mobility graph, and measure privacy loss.",
+    )
+    parser.add_argument("file", metavar="FILE", help="file or folder")
+    parser.add_argument(
+        "b", metavar="B", nargs="?", help="with --truth, rank this file against FILE: no cutting"
+    )
+    parser.add_argument("--truth", metavar="FILE", help="who in FILE is who in B")
+    for flag, (kind, metavar, meaning) in _NUMBERS.items():
+        parser.add_argument(flag, type=kind, metavar=metavar, help=meaning)
+    parser.add_argument(
+        "--kernel",
+        action="append",
+        dest="kernels",
+        metavar="NAME",
+        help="degree, weighted-degree, wl, sp, deep-wl, deep-sp or profile; repeat for several "
+        "(default: all)",
+    )
+    for flag, name, what in (
+        ("--undirected", "directed", "direction"),
+        ("--no-labels", "labelled", "frequency labels"),
+    ):
+        parser.add_argument(
+            flag, dest=name, action="store_false", help=f"hide {what} from the kernels"
+        )
+    parser.add_argument("--out", metavar="FILE", help="write each person's privacy loss as CSV")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from linkcore.graphs.analysis import analyse_graphs
+    from linkcore.records.truth import read_truth
+    from linkcore.records.write import write_csv
+
+    if (args.b is None) != (args.truth is None):
+        raise SettingsError("To rank one file against another, give both files and --truth.")
+    records = read_file(args.file, args)
+    names = "cell_m", "max_n", "top_n", "drop_share", "seed", "kernels", "directed", "labelled"
+    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    if args.b is not None:
+        options["second"] = read_file(args.b, args)
+        options["truth"] = read_truth(args.truth, records, options["second"])
+        print_notices(options["truth"].notices)
+    analysis = analyse_graphs(records, **options)
+    print_notices(analysis.notices)
+    if args.out:
+        inputs = args.file, args.b, args.truth, args.towers
+        write_csv(analysis.privacy_loss.to_frame(), args.out, inputs)
+    print(json.dumps(_figures(analysis)) if args.json else _summary(analysis))
+    return 0
+
+
+def _figures(analysis: GraphAnalysis) -> dict[str, Any]:
+    curves = analysis.identifiability
+    kinds = {"directed": True, "undirected": False}
+    return {
+        "users": curves.people,
+        "identifiability": curves.to_frame().to_dict("records"),
+        "all_unique_at": {kind: curves.all_unique_at(flag) for kind, flag in kinds.items()},
+        "bound": {kind: curves.bound(flag) for kind, flag in kinds.items()},
+        "privacy_loss": analysis.privacy_loss.summaries(),
+        "random_ranking": analysis.privacy_loss.uninformed.summary(),
+        "statistics": analysis.statistics.summary(),
+    }
+
+
+def _summary(analysis: GraphAnalysis) -> str:
+    import pandas as pd
+
+    curves, loss = analysis.identifiability, analysis.privacy_loss
+    shown = sorted({n for n in (3, 4, 5, 6, 8, 10, 15, 20) if n < curves.max_n} | {curves.max_n})
+    lines = [f"People whose top-N graph is unique, of {curves.people:,}:"]
+    lines.append("N".ljust(11) + "".join(f"{n:>8}" for n in shown) + "   all unique at   bound")
+    for kind, directed in ("directed", True), ("undirected", False):
+        counts = "".join(f"{curves.at(n, directed).unique:>8,}" for n in shown)
+        everyone = curves.all_unique_at(directed) or f"not by {curves.max_n}"
+        lines.append(f"{kind:<11}{counts}{everyone:>16}{curves.bound(directed):>8}")
+
+    table = pd.DataFrame(loss.summaries() | {"random ranking": loss.uninformed.summary()}).T
+    shares: Any = dict.fromkeys(("first", "top 10"), "{:.1%}".format)
+    lines += ["", f"The right person's rank among {len(loss.known):,}, and privacy loss:"]
+    table = table.rename(columns=_HEADINGS)
+    return "\n".join([*lines, table.to_string(formatters=shares, float_format="{:z,.2f}".format)])
