@@ -24,7 +24,7 @@ OPEN_QUOTE = "unclosed quotation mark"
 
 _BLOCK_BYTES = 2**22
 _HEAD_BYTES = 2**20
-_DELIMITERS = "\t;|, "
+_DELIMITERS = "\x01\t;|, "
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _PLT_COLUMNS = ["lat", "lon", "column 3", "altitude", "column 5", "date", "time"]
 _PLT_TITLE_LINES = 6
@@ -119,7 +119,7 @@ def _as_utf8(data: Bytes, encoding: str) -> Bytes:
 def _sniff(lines: list[str]) -> str:
     """Sniff the header, or else a typical line: titles and decimal commas mislead the sniffer."""
     lines = [line[:4096] for line in lines if line.strip()]
-    cells = [re.split(r"[\t;|,]", line) for line in lines]
+    cells = [re.split(r"[\x01\t;|,]", line) for line in lines]
     if (header := named_header(cells)) is None:
         widths = [len(row) for row in cells] or [0]
         header = widths.index(mode(reversed(widths)))

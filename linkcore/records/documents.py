@@ -60,7 +60,7 @@ def _check_workbook_size(file: File) -> None:
         return
     archive = zipfile.ZipFile(file.stream())
     size = sum(entry.file_size for entry in archive.infolist())
-    limits.check_bytes(file.name, size, limits.MAX_DOCUMENT_BYTES, "unpacks to")
+    limits.check_document(file.name, size, "unpacks to")
     for part in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
         with archive.open(part) as stream:
             corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096))
@@ -100,7 +100,7 @@ def read_gpx(file: File) -> RawTable:
     """Track points, and the waypoints and route points that have a time."""
     import gpxpy
 
-    limits.check_bytes(file.name, len(file.data), limits.MAX_DOCUMENT_BYTES)
+    limits.check_document(file.name, len(file.data))
     with blaming_damage(file.name, "GPX", Exception):
         gpx = gpxpy.parse(bytes(file.data).decode(errors="replace"))
     marks: list[Any] = [*gpx.waypoints, *(point for route in gpx.routes for point in route.points)]
@@ -112,8 +112,8 @@ def read_gpx(file: File) -> RawTable:
 
 
 def read_json(file: File) -> RawTable:
-    """A list of objects, or one object a line. Numbers stay as written."""
-    limits.check_bytes(file.name, len(file.data), limits.MAX_DOCUMENT_BYTES)
+    """A list of objects, one object a line, or GeoJSON points. Numbers stay as written."""
+    limits.check_document(file.name, len(file.data))
     data = bytes(file.data)
     with blaming_damage(file.name, "a JSON list of records", ValueError, TypeError, RecursionError):
         if re.match(rb"[^\n]*\}\s*\n\{", data):
@@ -122,4 +122,12 @@ def read_json(file: File) -> RawTable:
         if isinstance(found, dict):
             lists = [value for value in found.values() if isinstance(value, list)]
             found = max(lists, key=len, default=[found])
-        return read_frame(pd.json_normalize([dict(record) for record in found]), file.name)
+        return read_frame(pd.json_normalize([_record(dict(item)) for item in found]), file.name)
+
+
+def _record(item: dict[str, Any]) -> dict[str, Any]:
+    """A GeoJSON point becomes its properties and its position."""
+    match item:
+        case {"geometry": {"type": "Point", "coordinates": [lon, lat, *_]}}:
+            return {"lat": lat, "lon": lon} | dict(item.get("properties") or {})
+    return item

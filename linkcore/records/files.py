@@ -1,6 +1,7 @@
 """Turns a file, folder or archive into named runs of bytes, without writing to disk."""
 
 import bz2
+import errno
 import gzip
 import hashlib
 import io
@@ -23,10 +24,11 @@ from linkcore.records.source import Upload, name_of
 
 Bytes = bytes | bytearray | mmap.mmap
 
-_PACKERS = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKERS = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 _PACKED = {".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz"}
 _TABLES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".parquet", ".pq", ".gpx", ".plt"}
-_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ""}
+_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".geojson", ""}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _MAX_NESTING = 3
 _MAP_FROM_BYTES = 64 * 2**20
@@ -76,6 +78,8 @@ def open_source(source: str | PathLike[str] | Upload) -> Bundle:
     except (FileNotFoundError, ValueError, RuntimeError):
         raise InputError(f"{source} does not exist. Check the name and the folder.") from None
     except OSError as error:
+        if error.errno == errno.ENOMEM:
+            raise MemoryError from None
         raise InputError(f"{error.filename or source} cannot be read: {error.strerror}.") from None
 
 
@@ -181,6 +185,10 @@ class _Unpacker:
             while piece := stream.read(2**24):
                 data += piece
                 limits.check_unpacked(self.name, len(data), packed.tell())
-                limits.check_unpacked(self.name, self.unpacked + len(data), self.packed)
+                # The format does not state its size, but the start shows how well it is packed.
+                share = packed.tell() / len(file.data) if len(data) > limits.ANY_RATIO_BYTES else 1
+                limits.check_unpacked(
+                    self.name, self.unpacked + int(len(data) / share), self.packed
+                )
         self.unpacked += len(data)
         return data

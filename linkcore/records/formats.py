@@ -1,5 +1,6 @@
 """Tells a file's format by its first bytes, and opens it as a raw table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -27,12 +28,14 @@ def open_table(file: File, options: ReadOptions) -> RawTable:
         return read_gpx(file)
     if file.suffix == ".plt":
         return read_plt(file)
-    if file.suffix in (".json", ".jsonl", ".ndjson"):
+    if file.suffix in (".json", ".jsonl", ".ndjson", ".geojson"):
         return read_json(file)
     return read_delimited(file, options.encoding)
 
 
-def read_small_table(source: Source) -> tuple[RawTable, list[Rows]]:
+def read_small_table(
+    source: Source, prepare: Callable[[RawTable], RawTable] = lambda table: table
+) -> tuple[RawTable, list[Rows]]:
     """A side table, such as the truth or the towers, with all its rows loaded."""
     name = name_of(source)
     if isinstance(source, pd.DataFrame):
@@ -42,6 +45,7 @@ def read_small_table(source: Source) -> tuple[RawTable, list[Rows]]:
         if len(files) != 1:
             raise InputError(f"{name} holds {len(files)} tables, and exactly one is needed here.")
         table = replace(open_table(files[0], ReadOptions()), name=name)
+    table = prepare(table)
     if not table.columns:
         raise InputError(f"{name} is empty.")
     parts = [block.load(table.columns) for block in table.blocks]

@@ -1,5 +1,6 @@
 """The largest inputs that are read. Each is checked before the memory it guards is spent."""
 
+from linkcore.cost import check_memory
 from linkcore.records.problems import LimitError
 
 MAX_FILE_BYTES = 20 * 10**9
@@ -14,6 +15,7 @@ MAX_FILES = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_RECORDS = 250_000_000
 MAX_PEOPLE = 10_000_000
+_DOCUMENT_GROWTH = 10
 
 
 def check_bytes(name: str, size: int, limit: int, verb: str = "holds") -> None:
@@ -25,12 +27,19 @@ def check_bytes(name: str, size: int, limit: int, verb: str = "holds") -> None:
 
 
 def check_unpacked(name: str, size: int, packed: int) -> None:
-    check_bytes(name, size, MAX_UNPACKED_BYTES, "unpacks to at least")
+    check_bytes(name, size, MAX_UNPACKED_BYTES, "unpacks to about")
     if size > max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed):
         raise LimitError(
             f"{name} unpacks to more than {MAX_PACKING_RATIO} times its size, which is the limit. "
             "If you trust it, unpack it yourself and open the result."
         )
+    if size > ANY_RATIO_BYTES:
+        check_memory(size, f"Unpacking {name}")
+
+
+def check_document(name: str, size: int, verb: str = "holds") -> None:
+    check_bytes(name, size, MAX_DOCUMENT_BYTES, verb)
+    check_memory(size * _DOCUMENT_GROWTH, f"Reading {name}")
 
 
 def check_count(name: str, count: int, limit: int, what: str) -> None:

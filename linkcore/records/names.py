@@ -22,7 +22,7 @@ _DEGREES = r"(deg|degrees?|dd|decimal|wgs84|e7|e6)*"
 
 NAMES = {
     "user": (
-        rf"{_HIDDEN}({_PERSON}{_KEY}*|{_KEY}{_PERSON}|uid|pseudonym|pseudoid|anonid)(hashed)?",
+        rf"{_HIDDEN}({_PERSON}{_KEY}*|{_KEY}{_PERSON}|uid|userpseudoid|pseudonym|pseudoid|anonid)(hashed)?",
         rf"{_HIDDEN}({_DEVICE}{_KEY}*|pid|adid|caid|phone(number|no|hash)|callingnumber)(hashed)?",
         rf".*({_PERSON}|{_DEVICE}){_KEY}|username|screenname|individuallocalidentifier",
         rf"{_HIDDEN}(id|identifier|uuid|guid|hash|token)",

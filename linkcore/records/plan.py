@@ -7,6 +7,7 @@ from linkcore.errors import InputError
 from linkcore.parallel import report_progress
 from linkcore.records import limits
 from linkcore.records.columns import MEANINGS, choose_columns
+from linkcore.records.compound import with_compounds
 from linkcore.records.convert import Job
 from linkcore.records.files import Bundle
 from linkcore.records.findings import listed
@@ -46,7 +47,11 @@ def open_tables(bundle: Bundle, options: ReadOptions) -> tuple[list[RawTable], l
 
 def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: ReadOptions) -> Plan:
     several = len(tables) > 1
-    filled = [table for table in tables if table.is_track or any(table.sample.values())]
+    filled = [
+        table if table.is_track else with_compounds(table, options)
+        for table in tables
+        if table.is_track or any(table.sample.values())
+    ]
     if not filled:
         raise InputError(f"{name} is empty: it has no records, so nothing can be measured.")
     skipped = skipped + sorted({table.name for table in tables} - {table.name for table in filled})

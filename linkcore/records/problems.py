@@ -1,8 +1,16 @@
 """Errors that one reading option mends, so that a page can offer that option."""
 
+import re
 from collections.abc import Sequence
 
 from linkcore.errors import InputError
+
+_FLAGS = re.compile(r" \(--[a-z-]+( FILE| or --[a-z-]+)?\)")
+
+
+def without_flags(message: str) -> str:
+    """For a page or a report, whose readers have no command line."""
+    return _FLAGS.sub("", message)
 
 
 class ColumnError(InputError):

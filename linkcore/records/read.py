@@ -10,11 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from linkcore.arrays import Ints, Texts
+from linkcore.cost import check_memory
 from linkcore.parallel import map_blocks
 from linkcore.records import findings, limits
 from linkcore.records.account import DroppedRow, LoadReport
 from linkcore.records.build import from_sorted, without_unused
 from linkcore.records.columnar import read_frame
+from linkcore.records.compound import towers_for
 from linkcore.records.convert import DUPLICATE, EXAMPLES_PER_REASON, Job, Outcome, Whole, convert
 from linkcore.records.files import open_source, unpack
 from linkcore.records.ids import IdColumn
@@ -28,6 +30,7 @@ from linkcore.records.table import Records
 Columns = dict[str, np.ndarray]
 
 _DEFAULTS = ReadOptions()
+_PEAK_BYTES_PER_ROW = 45
 
 
 def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
@@ -69,9 +72,11 @@ def _follow(
         kinds |= {"lat": np.float64, "lon": np.float64}
     if "place" in plan.roles:
         kinds["place"] = np.int32
+    check_memory(plan.jobs[-1].rows.stop * _PEAK_BYTES_PER_ROW, f"Reading {name}")
     columns = {key: np.zeros(plan.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
     from_text = any(job.table.is_text for job in plan.jobs)
-    whole = Whole(columns, IdColumn(from_text), IdColumn(from_text, options.towers))
+    towers = towers_for(plan.jobs[0].table, options.towers)
+    whole = Whole(columns, IdColumn(from_text), IdColumn(from_text, towers))
     outcomes, day_first = _convert_all(name, plan.jobs, options, whole)
     seen = sum((outcome.seen for outcome in outcomes), Counter[str]())
     report = _report(plan, outcomes, seen, day_first, options)

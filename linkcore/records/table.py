@@ -22,6 +22,8 @@ class Towers:
     ids: Texts
     lat: Floats
     lon: Floats
+    with_areas: bool = False
+    """Whether each id is an area code, a hyphen and a cell's number in that area."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from linkcore.errors import InputError
 from linkcore.records.columns import Choice
+from linkcore.records.compound import CELL, with_cell_areas
 from linkcore.records.coordinates import parse_degrees, parse_positions
 from linkcore.records.formats import read_small_table, whole_column
 from linkcore.records.ids import clean_ids, id_texts
@@ -16,7 +17,7 @@ from linkcore.records.table import Towers
 
 def read_towers(source: Source) -> Towers:
     """An id, a latitude and a longitude for each tower. The result is sorted by id."""
-    table, parts = read_small_table(source)
+    table, parts = read_small_table(source, with_cell_areas)
     choice = Choice(table)
     try:
         choice.take_coordinates(required=True)
@@ -53,4 +54,4 @@ def read_towers(source: Source) -> Towers:
                 "Mend or remove the row."
             )
     order = frame.sort_values("id").index.to_numpy()
-    return Towers(ids[order], lat[order], lon[order])
+    return Towers(ids[order], lat[order], lon[order], used["place"] == CELL)

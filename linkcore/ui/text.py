@@ -6,6 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
+from linkcore.records.problems import without_flags
+
 Kind = Literal["info", "success", "warning", "error"]
 
 
@@ -17,7 +19,7 @@ def headline(text: str) -> None:
 def show_text(text: str, kind: Kind = "info") -> None:
     """A coloured notice."""
     role = "alert" if kind == "error" else "status"
-    st.html(f'<div class="lc-notice lc-{kind}" role="{role}">{escape(text)}</div>')
+    st.html(f'<div class="lc-notice lc-{kind}" role="{role}">{escape(without_flags(text))}</div>')
 
 
 def note(text: str) -> None:

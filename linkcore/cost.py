@@ -1,0 +1,33 @@
+"""What a step will cost in time and memory, worked out before it starts."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from linkcore.errors import LinkcoreError
+
+
+class TooLargeError(LinkcoreError):
+    """The step cannot fit in this computer's memory."""
+
+
+def memory_bytes() -> float:
+    """The most that this process may use: the computer's memory, or a lower cap."""
+    if sys.platform == "win32":
+        return float("inf")
+    import resource
+
+    caps = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    caps += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    with suppress(OSError, ValueError):  # a container's cap
+        caps.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(cap for cap in caps if cap > 0)
+
+
+def check_memory(needed_bytes: float, step: str) -> None:
+    if needed_bytes > (limit := memory_bytes()):
+        raise TooLargeError(
+            f"{step} needs about {needed_bytes / 1e9:,.1f} GB of memory, and this computer allows "
+            f"{limit / 1e9:,.1f} GB. Use a larger computer, or export a shorter period."
+        )
