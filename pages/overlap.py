@@ -6,17 +6,15 @@ from linkcore.linkage.attacks import run_attack
 from linkcore.linkage.model_fit import check_fit
 from linkcore.linkage.overlap import measure_overlap
 from linkcore.linkage.settings import LinkSettings
-from linkcore.locations import DASHBOARD_DIR
 from linkcore.ui import overlap_panels as panels
 from linkcore.ui.controls import resolution_controls
-from linkcore.ui.page import friendly_errors, headline, start_page, working
+from linkcore.ui.page import friendly_errors, start_page, working
+from linkcore.ui.second_file import two_files
 from linkcore.ui.state import remember
 
-study = start_page("Overlap", "Where and when do the two files meet?")
+study = two_files(start_page("Overlap", "Where and when do the two files meet?"))
 a, b = study.a, study.b
 if b is None:
-    headline(f"This page needs two files, and one is loaded, with {a.people:,} people.")
-    st.page_link(DASHBOARD_DIR / "pages" / "data.py", label="Add a second file on the Data page")
     st.stop()
 resolution = resolution_controls()
 

@@ -11,6 +11,10 @@ from linkcore.risk.settings import RiskSettings
 
 Verdict = Literal["above_threshold", "below_threshold", "cannot_assess"]
 
+ONE_OFF_IDS = (
+    "Nearly every row has an id of its own, so the file does not show which records belong to one "
+    "person. Check the id column, and assess the file with lasting ids."
+)
 _LEAST_PEOPLE = 20
 
 
@@ -48,10 +52,7 @@ def obstacles_in(released: Released, settings: RiskSettings) -> list[str]:
             f"than {settings.threshold * 100:g}% are exposed."
         )
     if has_one_off_ids(original):
-        obstacles.append(
-            "Nearly every row has an id of its own, so the file does not show which records "
-            "belong to one person. Check the id column, and assess the file with lasting ids."
-        )
+        obstacles.append(ONE_OFF_IDS)
     return obstacles
 
 

@@ -1,0 +1,30 @@
+"""The people whom an assessment finds most exposed."""
+
+import numpy as np
+import pandas as pd
+
+from linkcore.risk.assessment import Assessment
+
+
+def most_exposed(assessment: Assessment, most: int = 20, *, with_ids: bool = False) -> pd.DataFrame:
+    """`person`, `records`, each attacker's chance of success, and `home`.
+
+    People whom more attackers find come first, then those with more records at stake. `person` is
+    a position in this list unless ids are asked for.
+    """
+    original = assessment.released.original
+    chances = {f.attacker: f.exposure for f in assessment.findings if f.exposure is not None}
+    if assessment.home_exposure is not None:
+        chances["home"] = assessment.home_exposure
+    total = np.nansum([np.zeros(original.people), *chances.values()], axis=0)
+    lots = np.random.default_rng(assessment.settings.seed).random(original.people)
+    order = np.lexsort((lots, -original.records_per_person, -total.round(6)))
+    people = order[total[order] > 0][:most]
+    masks = [f"Person {position}" for position in range(1, len(people) + 1)]
+    return pd.DataFrame(
+        {
+            "person": original.user_ids[people] if with_ids else masks,
+            "records": original.records_per_person[people],
+            **{name: chance[people] for name, chance in chances.items()},
+        }
+    )

@@ -1,0 +1,175 @@
+"""An assessment in plain words, for pages, the report and the command line alike."""
+
+from linkcore.risk.assessment import Assessment
+from linkcore.risk.counts import Count
+from linkcore.risk.inference import FOUND_WITHIN_M
+from linkcore.risk.settings import RiskSettings
+from linkcore.risk.uniqueness import POINTS, Uniqueness
+from linkcore.risk.verdict import standing
+
+VERDICT_LABELS = {
+    "above_threshold": "Above your threshold",
+    "below_threshold": "Below your threshold for the attacks tried",
+    "cannot_assess": "Cannot assess",
+}
+RISK_LABELS = {
+    "singling_out": "Singling out",
+    "linkability": "Linkability",
+    "inference": "Inference",
+}
+ATTACKER_LABELS = {
+    "acquaintance": "Acquaintance",
+    "home_work": "Knows home and work",
+    "second_file": "Holds the second file",
+    "same_period": "Company, same period",
+    "other_period": "Company, other period",
+    "shape": "Sees only the shape",
+}
+
+
+def length(metres: float) -> str:
+    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
+
+
+def duration(minutes: float) -> str:
+    if minutes < 60:
+        return f"{minutes:g} min"
+    if minutes < 1440:
+        return f"{minutes / 60:g} h"
+    return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share, 4):g}%"
+
+
+def _sightings(count: int) -> str:
+    return "one sighting" if count == 1 else f"{count} sightings"
+
+
+def story(attacker: str, settings: RiskSettings) -> str:
+    """Who the attacker is and what they know, in a sentence."""
+    return {
+        "acquaintance": f"Someone who knows {_sightings(settings.sightings)} of a person, to "
+        f"{length(settings.sighting_m)} and {duration(settings.sighting_min)}, looks for the "
+        "trace that fits best.",
+        "home_work": "Someone with a list of where people live and work, to "
+        f"{length(settings.address_m)}, looks for the traces that spend their nights and days there.",
+        "second_file": "Whoever holds the second file links its people to those in the first.",
+        "same_period": f"A company that saw {percent(settings.seen_share)} of the same visits, off "
+        f"by about {length(settings.error_m)} and {duration(settings.error_min)}, links its "
+        "customers to the file.",
+        "other_period": "A company that tracked the same people in an earlier period recognises "
+        "them by their habits.",
+        "shape": "Someone with earlier traces, but no map and no clock, compares the pattern of "
+        "moves between places.",
+    }[attacker]
+
+
+def meaning(risk: str, assessment: Assessment) -> str:
+    """What one of the three counts counts. It follows "412 of 500 people"."""
+    if risk == "singling_out":
+        return f"can be picked out from {_sightings(assessment.settings.sightings)}"
+    if risk == "linkability":
+        return "can be matched with confidence to data that someone else holds"
+    by_place = assessment.released.records.by_place
+    where = "" if by_place else f", to {length(FOUND_WITHIN_M)}"
+    return f"can be re-identified and have their likely home given away{where}"
+
+
+def lead_sentence(assessment: Assessment) -> str:
+    """The largest of the three counts, beside what guessing achieves."""
+    measured = {name: c for name, c in assessment.counts.items() if c.exposed is not None}
+    if not measured:
+        return f"No attack could be run on these {assessment.people:,} people."
+    worst = max(measured, key=lambda name: measured[name].exposed or 0)
+    if worst == "inference" and measured.keys() != {"inference"}:
+        worst = max(measured.keys() - {worst}, key=lambda name: (measured[name].exposed, name))
+        if standing(measured[worst], assessment.settings.threshold) != assessment.verdict:
+            worst = "inference"
+    count = measured[worst]
+    return (
+        f"{count.exposed:,} of {count.of:,} people {meaning(worst, assessment)}; "
+        f"guessing would expose {by_chance(count)}."
+    )
+
+
+def by_chance(count: Count) -> str:
+    chance = count.chance or 0
+    return "fewer than 1" if 0 < chance < 0.5 else f"{chance:,.0f}"
+
+
+def interval(count: Count) -> str:
+    return "–" if count.exposed is None else f"{count.low:,} to {count.high:,}"
+
+
+def reasons(assessment: Assessment) -> list[str]:
+    """Why the verdict is what it is, and what it leaves out. Sentences of plain text."""
+    threshold = assessment.settings.threshold
+    limit = f"{percent(threshold)} ({round(threshold * assessment.people, 1):,g} people)"
+
+    def those(verdict: str) -> str:
+        names = [
+            RISK_LABELS[name].lower()
+            for name, count in assessment.counts.items()
+            if count.exposed is not None and standing(count, threshold) == verdict
+        ]
+        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+    if assessment.verdict == "above_threshold":
+        sentences = [f"More than {limit} are exposed to {those('above_threshold')}."]
+    elif assessment.verdict == "below_threshold":
+        sentences = [
+            f"Every count, at the top of its 95% interval, is under {limit}. An attacker who knows "
+            "more than these could expose more."
+        ]
+    elif not assessment.obstacles and (close := those("cannot_assess")):
+        sentences = [f"The 95% interval reaches {limit} for {close}: it is too close to call."]
+    else:
+        sentences = []
+    sentences += assessment.obstacles
+    if removed := assessment.people_removed:
+        sentences.append(
+            f"The protections remove {removed:,} of the {assessment.people:,} people altogether; "
+            f"every count is out of all {assessment.people:,}."
+        )
+    if off := [
+        label.lower()
+        for name, label in ATTACKER_LABELS.items()
+        if name not in (*assessment.settings.attackers, "second_file")
+    ]:
+        sentences.append(f"Attackers switched off: {'; '.join(off)}.")
+    if assessment.uniqueness:
+        sentences.append(beyond_the_verdict(assessment.uniqueness, assessment.settings))
+    return sentences
+
+
+def beyond_the_verdict(uniqueness: Uniqueness, settings: RiskSettings) -> str:
+    points = min(settings.sightings, POINTS[-1])
+    return (
+        f"Not part of the verdict: in the worst case, the most telling {_sightings(points)} would "
+        f"single out {bounded(uniqueness.worst_case[points - 1])} people, and "
+        f"{uniqueness.graphs.exposed:,} have a pattern of moves between their top "
+        f"{settings.graph_places} places that nobody else has."
+    )
+
+
+def bounded(count: Count) -> str:
+    """An exact count, or the bounds of one whose search was cut short."""
+    return f"{count.high:,}" if count.low == count.high else f"{count.low:,} to {count.high:,}"
+
+
+def worst_case_caveat(uniqueness: Uniqueness) -> str:
+    if all(count.low == count.high for count in uniqueness.worst_case):
+        return "The worst case is exact."
+    return (
+        "The search for the worst case was cut short for some people, who are drawn as exposed, so "
+        "that line is an upper bound; linkcore unicity --worst-case gives the exact figure."
+    )
+
+
+def standing_label(count: Count, threshold: float) -> str:
+    if count.exposed is None:
+        return "Not measured"
+    labels = {"above_threshold": "Above", "below_threshold": "Below", "cannot_assess": "Undecided"}
+    return labels[standing(count, threshold)]

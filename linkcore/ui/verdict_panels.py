@@ -1,0 +1,163 @@
+"""The parts of the Verdict page."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from linkcore.figures.risk import attacker_bars, uniqueness_curves
+from linkcore.locations import DASHBOARD_DIR
+from linkcore.records.study import Study
+from linkcore.risk import wording
+from linkcore.risk.assessment import Assessment
+from linkcore.risk.exposed import most_exposed
+from linkcore.risk.verdict import standing
+from linkcore.ui.navigation import SCREENS
+from linkcore.ui.page import chart, headline, note, show_text
+from linkcore.ui.state import private_key
+
+_TONES = {"above_threshold": "error", "below_threshold": "success", "cannot_assess": "warning"}
+_SHORT_LABELS = {
+    "acquaintance": "Sightings",
+    "home_work": "Addresses",
+    "second_file": "File B",
+    "same_period": "Same period",
+    "other_period": "Other period",
+    "shape": "Shape",
+    "home": "Home found",
+}
+
+
+def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -> None:
+    """The lead sentence, the verdict, the three counts and the attackers, as far as they are in."""
+    is_measured = any(count.exposed is not None for count in assessment.counts.values())
+    headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
+    st.html(_banner(assessment, bool(pending)))
+    cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
+    st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        chart(
+            attacker_bars(assessment, pending),
+            "A bar past the dashed line is above your threshold. Whiskers are 95% intervals.",
+            key=f"attackers-{len(pending)}-{assessment.uniqueness is None}",
+        )
+        _next_steps(study, assessment)
+    right.html(_stories(assessment, pending))
+
+
+def _banner(assessment: Assessment, is_pending: bool) -> str:
+    tone, title = _TONES[assessment.verdict], wording.VERDICT_LABELS[assessment.verdict]
+    text = " ".join(wording.reasons(assessment))
+    if is_pending:
+        text = "Some attackers are still running, so the counts can only rise."
+        if assessment.verdict != "above_threshold":
+            tone, title = "info", "No verdict yet"
+    return (
+        f'<div class="lc-notice lc-verdict lc-{tone}" role="status">'
+        f"<strong>{title}</strong>{escape(text)}</div>"
+    )
+
+
+def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
+    count, threshold = assessment.counts[risk], assessment.settings.threshold
+    where = standing(count, threshold)
+    tone, label = _TONES[where], wording.standing_label(count, threshold)
+    is_rising = is_pending and risk != "singling_out"
+    if is_rising and where != "above_threshold":
+        tone, label = "info", "Measuring…"
+    number, detail = "–", "&nbsp;"
+    if count.exposed is not None:
+        number = f"{count.exposed:,}{'+' * is_rising}"
+        detail = f"95% interval {wording.interval(count)} · by guessing {wording.by_chance(count)}"
+    return (
+        f'<div class="lc-{tone}"><header>{wording.RISK_LABELS[risk]}<span>{label}</span></header>'
+        f"<p><b>{number}</b> of {count.of:,} people</p><p>{wording.meaning(risk, assessment)}</p>"
+        f"<small>{detail}</small></div>"
+    )
+
+
+def _stories(assessment: Assessment, pending: Sequence[str]) -> str:
+    found, rows = {finding.attacker: finding for finding in assessment.findings}, []
+    for name, label in wording.ATTACKER_LABELS.items():
+        if name not in found and name not in pending:
+            continue
+        text = wording.story(name, assessment.settings)
+        if name in found and (name == "second_file" or found[name].count.exposed is None):
+            text += f" {found[name].basis}"
+        mark = "<em>strongest link</em>" * (name == assessment.strongest and not pending)
+        rows.append(f"<div><dt>{label}{mark}</dt><dd>{escape(text)}</dd></div>")
+    return f'<dl class="lc-stories">{"".join(rows)}</dl>'
+
+
+def _next_steps(study: Study, assessment: Assessment) -> None:
+    is_above = assessment.verdict == "above_threshold"
+    steps = {"what_if": "Find what to change"} if is_above else {"report": "File the report"}
+    if study.synthetic:
+        steps["data"] = "Load your own file"
+    with st.container(horizontal=True):
+        for screen in SCREENS:
+            path = DASHBOARD_DIR / "pages" / f"{screen.name}.py"
+            if screen.name in steps and path.exists():
+                st.page_link(path, label=steps[screen.name], icon=":material/arrow_forward:")
+
+
+def uniqueness(assessment: Assessment) -> None:
+    if (found := assessment.uniqueness) is None:
+        return
+    st.subheader("How little it takes to be unique", anchor=False)
+    chart(
+        uniqueness_curves(found),
+        "People whom nobody else matches exactly. Home and work together single out "
+        f"{found.home_and_work.exposed:,}. {wording.worst_case_caveat(found)}",
+        key="uniqueness",
+    )
+
+
+@st.fragment
+def exposed_people(assessment: Assessment) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("The most exposed people", anchor=False)
+        with_ids = st.toggle(
+            "Show ids", key=private_key("show-ids"), help="Ids stay off the screen until you ask."
+        )
+    table = most_exposed(assessment, 50, with_ids=with_ids)
+    if table.empty:
+        show_text("None of the attackers tried exposed anybody.")
+        return
+    chances = table.columns.intersection(list(_SHORT_LABELS))
+    table[chances] *= 100
+    columns = {
+        name: st.column_config.NumberColumn(
+            _SHORT_LABELS[name], format="%.0f%%", help=wording.ATTACKER_LABELS.get(name)
+        )
+        for name in chances
+    }
+    columns["person"] = st.column_config.TextColumn("Id" if with_ids else "Person")
+    columns["records"] = st.column_config.NumberColumn("Records", format="localized")
+    st.dataframe(table, column_config=columns, hide_index=True, height=318)
+    note("How often each attacker found them. Those found by the most attackers come first.")
+
+
+def method(assessment: Assessment) -> None:
+    with st.expander("How these people were counted"):
+        for finding in assessment.findings:
+            count, label = finding.count, wording.ATTACKER_LABELS[finding.attacker]
+            result = ""
+            if count.exposed is not None:
+                result = (
+                    f"{count.exposed:,} people ({wording.interval(count)}; by guessing "
+                    f"{wording.by_chance(count)}). "
+                )
+            st.text(f"{label}: {result}{finding.basis}")
+        if (work := assessment.workplace).exposed is not None:
+            st.text(
+                f"Workplace: given away for {work.exposed:,} re-identified people "
+                f"({wording.interval(work)})."
+            )
+        st.markdown(
+            "Linkability counts the strongest attacker's correct links, made while at least nine "
+            "links in ten are right. A home is where someone's local nights cluster. "
+            "The verdict is *above* if any count exceeds the threshold, and *below* only if all "
+            "three intervals end under it. It is evidence, not legal advice."
+        )

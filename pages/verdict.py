@@ -1,0 +1,36 @@
+"""How many people are exposed, by which attacker, against my threshold?"""
+
+import streamlit as st
+
+from linkcore.release.protections import Protections
+from linkcore.release.workbench import Workbench
+from linkcore.ui import verdict_panels as panels
+from linkcore.ui.page import friendly_errors, start_page, working
+from linkcore.ui.state import remember
+from linkcore.ui.verdict_controls import risk_controls
+
+study = start_page("Verdict", "Who would be exposed if file A were shared as it is?")
+settings, as_it_is = risk_controls(study), Protections()
+bench = remember(Workbench, study)
+top, progress = st.empty(), st.container()
+
+with friendly_errors():
+    attackers = bench.attackers(settings)
+    pending = [name for name in attackers if not bench.has_run(name, as_it_is, settings)]
+    while pending:
+        with progress, working("Trying the attackers"):
+            bench.finding(pending.pop(0), as_it_is, settings)
+        with top.container():
+            panels.summary(study, bench.so_far(as_it_is, settings), pending)
+
+    with progress, working("Searching for the worst case"):
+        assessment = bench.assess(as_it_is, settings)
+    with top.container():
+        panels.summary(study, assessment)
+
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        panels.uniqueness(assessment)
+    with right:
+        panels.exposed_people(assessment)
+    panels.method(assessment)
