@@ -51,17 +51,17 @@ def _traces(drawing: Drawing, centre: float, weighted: bool) -> list[go.Scatter]
     shown = graphs.with_nodes(nodes, np.array([count]))
     points = centre + (count > 1) * 1j * np.exp(-2j * np.pi * np.arange(count) / max(count, 1))
     source, target, weight = shown.edges()
-    heft = np.ceil(_WIDTHS * (weight - 1) / max(weight.max(initial=1) - 1, _WIDTHS)) * weighted
+    heft = np.round(_WIDTHS * np.log(weight) / np.log(weight.max(initial=8))) * weighted
     traces = []
     for level in np.unique(heft):
         start, end = points[source[heft == level]], points[target[heft == level]]
-        tone = translucent(colour, 0.35 + 0.15 * level if weighted else 0.65)
+        tone = translucent(colour, 0.45 + 0.12 * level if weighted else 0.65)
         line = np.column_stack([start, end, np.full(len(end), complex(np.nan, np.nan))]).ravel()
         style = {"color": tone, "width": 1 + 1.1 * level}
         traces.append(go.Scatter(x=line.real, y=line.imag, mode="lines", line=style))
         if graphs.directed:
             tips, angle = start + 0.72 * (end - start), 90 - np.angle(end - start, deg=True)
-            size = (6 if count > 8 else 9) + 2 * level
+            size = (8 if count > 8 else 10) + 2 * level
             arrow = {"symbol": "arrow", "angle": angle, "size": size, "color": tone}
             traces.append(go.Scatter(x=tips.real, y=tips.imag, mode="markers", marker=arrow))
     for trace in traces:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
+from threadpoolctl import threadpool_limits
 
 from linkcore.arrays import Floats, Ints
 from linkcore.errors import SettingsError
@@ -123,6 +124,7 @@ def _commonest(counts: csr_array, most: int) -> Any:
     return holders > (np.sort(holders)[-most - 1] if len(holders) > most else 0)
 
 
+@threadpool_limits.wrap(1, "blas")
 def _embed(counts: csr_array) -> Floats:
     """φE, where M = EEᵀ says how alike two substructures are.
 

@@ -6,6 +6,7 @@ label or true pair is used.
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from linkcore.arrays import Floats
 from linkcore.graphs.embedding import learn_embedding
@@ -23,6 +24,8 @@ _SAMPLE = 2000
 _BALANCING_ROUNDS = 10
 
 
+# The matrices are small, and on a busy machine BLAS threads mostly wait for one another.
+@threadpool_limits.wrap(1, "blas")
 def compare_profiles(people: Graphs, candidates: Graphs, seed: int = 0) -> Similarity:
     """The log-odds that each candidate is each person, give or take a constant for the person."""
     rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from linkcore.arrays import Texts
 from linkcore.errors import InputError
-from linkcore.graphs.kernels import KERNELS, compare_graphs, kernel_named
+from linkcore.graphs.kernels import KERNELS, PROFILE, compare_graphs, kernel_named
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.ranking import Ranks, random_ranks, true_ranks
 from linkcore.graphs.visits import find_visits, find_walks, split_visits
@@ -124,3 +124,10 @@ def vary_setting(
             loss = measure_privacy_loss(threat, changed, seed=seed, use_grakel=False)
         rows += [{"value": value, "kernel": name, **row} for name, row in loss.summaries().items()]
     return pd.DataFrame(rows)
+
+
+def found_in_top_ten(table: pd.DataFrame, people: int) -> pd.DataFrame:
+    """From `vary_setting`'s table, the people that the attacks find, with a column a value."""
+    attack = np.where(table["kernel"] == PROFILE, KERNELS[PROFILE].label, "Best of the six kernels")
+    best = table.assign(attack=attack).pivot_table("top10", "attack", "value", "max", sort=False)
+    return (best * people).round().astype(int).rename_axis(columns=None)

@@ -53,9 +53,10 @@ class Visits:
 
 
 def find_visits(records: Records, cell_m: float) -> Visits:
-    """Join consecutive records at one place. In a dense file, keep only the stays.
+    """Join consecutive records at one place. In a dense trace, keep only the stays.
 
-    A file is dense if the median gap between a person's records is ten minutes or less.
+    A trace is dense if most gaps between records are ten minutes or less, both in it and in the
+    file as a whole. So a burst of check-ins still counts, as does a file with no stay at all.
     """
     person, time_us = records.person, records.time_us
     if not len(records):
@@ -63,13 +64,14 @@ def find_visits(records: Records, cell_m: float) -> Visits:
     place = assign_places(records, cell_m=cell_m).of_records[0]
     gaps, same_person = np.diff(time_us), np.diff(person) == 0
     place = _order_simultaneous(place, same_person & (gaps == 0))
-    gaps = gaps[same_person & (gaps > 0)]
-    dense = len(gaps) > 0 and bool(np.median(gaps) <= DENSE_GAP_US)
+    apart = same_person & (gaps > 0)
+    # The short gaps less the long ones: positive if the median gap is short.
+    votes = np.bincount(person[1:][apart], 2 * (gaps[apart] <= DENSE_GAP_US) - 1, records.people)
     visits = _join_repeats(Visits(records.people, person, place, time_us, time_us, False))
     stays = visits.last_us - visits.first_us >= SHORTEST_STAY_US
-    if not (dense and stays.any()):
+    if votes.sum() <= 0 or not stays.any():
         return visits
-    return _join_repeats(visits.take(stays), stays_only=True)
+    return _join_repeats(visits.take(stays | (votes <= 0)[visits.person]), stays_only=True)
 
 
 def find_walks(records: Records, cell_m: float) -> Walks:

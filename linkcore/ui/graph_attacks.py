@@ -8,7 +8,7 @@ from linkcore.figures.graph_drawings import MOST_PLACES_DRAWN, Drawing, draw_gra
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, NEUTRAL
 from linkcore.graphs.kernels import KERNELS
 from linkcore.graphs.ranking import random_ranks
-from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, vary_setting
+from linkcore.graphs.threat import PrivacyLoss, found_in_top_ten, measure_privacy_loss, vary_setting
 from linkcore.records.write import csv_bytes
 from linkcore.ui.graph_controls import GraphChoices
 from linkcore.ui.graph_shapes import short_id
@@ -175,13 +175,10 @@ def takeaways_panel(choices: GraphChoices) -> None:
         threat = choices.threat()
         table = remember(vary_setting, threat, choices.settings, field, choices.seed)
     title, labels = _axis(field, list(table["value"].unique()))
-    people = len(threat.truth)
-    found = table.groupby("value", sort=False)["top10"].max() * people
-    counts = "; ".join(f"{labels[value].lower()}: {found[value]:,.0f}" for value in labels)
-    st.write(
-        f"Manousakas et al. found that {_TAKEAWAYS[field][1]}. Here the strongest attack puts "
-        f"this many of {people:,} people in its top 10. **{title}** – {counts}."
-    )
+    st.write(f"Manousakas et al. found that {_TAKEAWAYS[field][1]}. On these data:")
+    found = found_in_top_ten(table, len(threat.truth)).rename(columns=labels)
+    found = found.rename_axis(f"In the top 10, of {len(threat.truth):,} people").reset_index()
+    st.html(found.to_html(index=False, border=0, classes="lc-table"))
     chance = random_ranks(threat.known.people).summary()[measure]
     chart(
         draw.setting_effects(table, measure, labels, title, chance),

@@ -28,7 +28,7 @@ def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
             "Places kept for each person (N)",
             1,
             result.max_n,
-            10,
+            5,
             key="graphs_n",
             persist_state="session",
             help="Each graph keeps a person's N most visited places and the moves between them.",
@@ -36,11 +36,7 @@ def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
         st.html(_standings(result, n).to_html(index=False, border=0, classes="lc-table"))
     classes = result.at(n, directed)
     with lead:
-        places = "most visited place" if n == 1 else f"{n} most visited places"
-        headline(
-            f"{classes.unique:,} of {result.people:,} people move between their {places} in a "
-            "pattern that nobody else has."
-        )
+        headline(_lead(result, classes))
     with left:
         chart(
             draw.unique_shares(result, n),
@@ -49,6 +45,18 @@ def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
             key="unique-shares",
         )
     return classes
+
+
+def _lead(result: Identifiability, classes: Classes) -> str:
+    places = "most visited place" if classes.n == 1 else f"{classes.n} most visited places"
+    text = (
+        f"{classes.unique:,} of {result.people:,} people have a graph of their {places} that "
+        "nobody else has"
+    )
+    most = max(result.curve(classes.directed), key=lambda other: other.unique)
+    if most.unique > classes.unique:
+        text += f"; with {most.n} places, {most.unique:,} do"
+    return f"{text}."
 
 
 def _standings(result: Identifiability, n: int) -> pd.DataFrame:
@@ -112,6 +120,7 @@ def _class_panel(graphs: Graphs, classes: Classes, ids: Texts) -> None:
     user = st.selectbox(
         "Person",
         ids[:_MOST_LISTED],
+        int((classes.size[:_MOST_LISTED] > 2).argmax()),
         accept_new_options=len(ids) > _MOST_LISTED,
         key=private_key(f"graphs-person-{id(ids)}"),
         width=280,
@@ -162,8 +171,8 @@ def statistics_panel(walks: Walks, top_n: int) -> None:
         ),
         (
             draw.order_bars(statistics.orders, HIGHEST_ORDER),
-            "At order 1, the current place predicts the next as well as a longer history does, "
-            "so the graph loses nothing that the record can show.",
+            "At order 1, a longer history than the current place does not clearly help to predict "
+            "the next, so a plain graph fits. Short records seldom show more.",
         ),
     ]
     for row in charts[:2], charts[2:]:
