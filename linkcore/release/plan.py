@@ -7,7 +7,7 @@ renamed, removed or given another meaning.
 import difflib
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from charset_normalizer import from_bytes
 
 from linkcore.errors import InputError, SettingsError
 from linkcore.records.options import ReadOptions
+from linkcore.records.table import Records
 from linkcore.records.write import FilePath
 from linkcore.release.protections import Protections
 from linkcore.risk.settings import RiskSettings
@@ -42,6 +43,23 @@ class Plan:
     """How the file to be shared is read. A table of towers is data, and is not stored."""
     second_columns: ReadOptions = field(default_factory=ReadOptions)
     """How the attacker's file is read, if there is one."""
+
+    def with_risk(self, **settings: Any) -> "Plan":
+        """With those fields of `RiskSettings` replaced that are not None."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        return replace(self, risk=replace(self.risk, **given))
+
+
+def as_read(options: ReadOptions, records: Records) -> ReadOptions:
+    """The options with the reader's own choices filled in, so that a plan repeats them."""
+    if records.report is None:
+        return replace(options, towers=None)
+    found: dict[str, Any] = {
+        f"{role}_col": column
+        for role, column in records.report.used.items()
+        if column in records.report.columns and (role != "place" or records.by_place)
+    }
+    return replace(options, **found, day_first=records.report.day_first, towers=None)
 
 
 def plan_text(plan: Plan) -> str:

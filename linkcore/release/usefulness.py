@@ -20,6 +20,7 @@ from linkcore.risk.released import Released
 HEAT_CELL_M = 1000.0
 FLOW_ZONE_M = 5000.0
 _HALF_LOST_M = 1000.0
+_HALF_LOST_MIN = 360.0
 _NOTHING = np.empty(0, np.int64)
 
 
@@ -27,10 +28,13 @@ _NOTHING = np.empty(0, np.int64)
 class Usefulness:
     people: int
     people_kept: int
+    pseudonyms: int
     records: int
     records_kept: int
     moved_m: float | None
     """The mean distance from a released position to the true one; None for place ids."""
+    moved_min: float
+    """The mean gap between a released time and the true one."""
     heat_map_error: float
     """Of the records' shares by 1 km cell or place id, from 0 to 1."""
     hourly_error: float
@@ -42,24 +46,27 @@ class Usefulness:
     def loss(self) -> float:
         """One figure to rank releases by, from 0 (untouched) to 1 (nothing left).
 
-        It is the mean of people lost, records lost, the three errors and, for coordinates, the
-        distance moved, d / (d + 1 km).
+        It is the mean of people lost, records lost, traces broken by new pseudonyms, the three
+        errors, the time moved, t / (t + 6 h), and for coordinates the distance, d / (d + 1 km).
         """
         if not self.records_kept:
             return 1.0
         parts = [1 - self.people_kept / self.people, 1 - self.records_kept / self.records]
+        parts.append(1 - self.people_kept / self.pseudonyms)
         parts += [self.heat_map_error, self.hourly_error, self.flow_error]
+        parts.append(self.moved_min / (self.moved_min + _HALF_LOST_MIN))
         if self.moved_m is not None:
             parts.append(self.moved_m / (self.moved_m + _HALF_LOST_M))
         return sum(parts) / len(parts)
 
     @property
     def is_worth_releasing(self) -> bool:
-        """Whether half of the people, a twentieth of the records and half of the whole are left."""
+        """False if it is nearly empty: of people, of records, or of anything that they show."""
         return (
             2 * self.people_kept >= self.people
-            and 20 * self.records_kept >= self.records
-            and self.loss <= 0.5
+            and self.records_kept >= min(self.records / 20, 20 * self.people)
+            and self.records_kept >= min(self.records / 2, 2 * self.people)
+            and self.heat_map_error <= 0.9
         )
 
 
@@ -85,12 +92,15 @@ def released_pictures(released: Released) -> Pictures:
 def measure_usefulness(released: Released, before: Pictures | None = None) -> Usefulness:
     """`before` is `original_pictures` of the original, for callers who measure many releases."""
     before, after = before or original_pictures(released.original), released_pictures(released)
+    early_us = released.original.time_us[released.source_row] - released.records.time_us
     return Usefulness(
         people=released.original.people,
         people_kept=len(np.unique(released.owner)),
+        pseudonyms=released.records.people,
         records=len(released.original),
         records_kept=len(released.records),
         moved_m=_moved_m(released),
+        moved_min=float(early_us.mean()) / MINUTE_US if len(early_us) else 0.0,
         heat_map_error=_error(before.heat_map, after.heat_map),
         hourly_error=_error(before.hourly, after.hourly),
         flow_error=_error(before.flows, after.flows),

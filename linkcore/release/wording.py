@@ -1,25 +1,18 @@
 """Protections and their cost in words, for pages, the report and the command line alike."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from linkcore.records.table import DAY_US, Records
 from linkcore.release.protections import Protections
 from linkcore.release.steps import MIDDLE_OF_NIGHT_H
 from linkcore.release.usefulness import Usefulness
+from linkcore.risk.wording import duration, length
 
 
-def metres(value: float) -> str:
-    return f"{value:.0f} m" if value < 999.5 else f"{round(value / 1000, 1):,g} km"
-
-
-def _minutes(value: float) -> str:
-    if value >= 1440:
-        return _days(value / 1440)
-    return f"{value:g} min" if value < 60 else f"{value / 60:g} h"
-
-
-def _days(value: float) -> str:
-    return "1 day" if value == 1 else f"{value:g} days"
+def _days(days: float) -> str:
+    return duration(days * 1440)
 
 
 def _night(hours: float) -> str:
@@ -41,21 +34,21 @@ class Wording:
 WORDINGS = {
     "cell_m": Wording(
         "Cell size",
-        metres,
+        length,
         "cells of {}",
         "Each position is moved to the middle of its square of this width.",
         (100, 250, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000),
     ),
     "window_min": Wording(
         "Time rounding",
-        _minutes,
+        duration,
         "times rounded to {}",
         "Each time is rounded down to the start of a window of this length.",
         (5, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_200),
     ),
     "noise_m": Wording(
         "Noise",
-        metres,
+        length,
         "{} of noise",
         "Each position is moved at random, this far on average (planar Laplace noise, ε = 2 "
         "divided by this distance). An attacker can average it away where someone often returns.",
@@ -108,12 +101,25 @@ WORDINGS = {
     ),
     "rotation_days": Wording(
         "New pseudonym every",
-        lambda days: _minutes(days * 1440),
+        _days,
         "a new pseudonym every {}",
         "Everyone gets a fresh pseudonym this often. The attackers try to join the pieces again.",
         (90, 28, 14, 7, 3, 1, 0.25),
     ),
 }
+
+
+def usual_settings(name: str, records: Records) -> tuple[float, ...]:
+    """Those that mean something for this file, mildest first. There may be none."""
+    start_us, end_us = records.period_us
+    ceiling = {
+        "last_days": (end_us - start_us) / DAY_US,
+        "rotation_days": (end_us - start_us) / DAY_US,
+        "max_records": records.records_per_person.max(),
+        "cell_m": 0 if records.by_place else math.inf,
+        "noise_m": 0 if records.by_place else math.inf,
+    }
+    return tuple(value for value in WORDINGS[name].usual if value < ceiling.get(name, math.inf))
 
 
 def describe_protections(protections: Protections) -> str:
@@ -132,8 +138,17 @@ def describe_usefulness(usefulness: Usefulness) -> dict[str, str]:
     return {
         "People kept": f"{usefulness.people_kept:,} of {usefulness.people:,}",
         "Records kept": f"{usefulness.records_kept:,} of {usefulness.records:,}",
-        "Moved on average": "–" if moved is None else metres(moved),
+        "Pseudonyms": f"{usefulness.pseudonyms:,}",
+        "Places moved by": "–" if moved is None else length(_rounded(moved, 1000)),
+        "Times moved by": duration(_rounded(usefulness.moved_min, 60, 1440)),
         "Heat map error": f"{usefulness.heat_map_error:.0%}",
         "Hourly profile error": f"{usefulness.hourly_error:.0%}",
         "Flow error": f"{usefulness.flow_error:.0%}",
+        "Usefulness lost": f"{usefulness.loss:.0%}",
     }
+
+
+def _rounded(value: float, *larger_units: int) -> float:
+    """To a tenth of the largest unit that it reaches, or else to a whole number."""
+    step = max((unit / 10 for unit in larger_units if value >= unit), default=1)
+    return round(value / step) * step

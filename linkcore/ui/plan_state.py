@@ -9,33 +9,40 @@ from typing import Any
 
 import streamlit as st
 
-from linkcore.release.plan import Plan
-from linkcore.release.protect import protect
+from linkcore.errors import InputError
+from linkcore.records.options import ReadOptions
+from linkcore.records.table import Records
+from linkcore.release.plan import Plan, as_read
 from linkcore.release.protections import Protections
-from linkcore.release.secret import new_secret
+from linkcore.release.search import Search
+from linkcore.release.workbench import Workbench
 from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
 from linkcore.ui import state
+from linkcore.ui.intake import Intake
 
 
 @dataclass(eq=False)
 class Desk:
+    bench: Workbench
     protections: Protections = field(default_factory=Protections)
-    secret: bytes = field(default_factory=new_secret, repr=False)
-    latest: tuple[Protections, Released] | None = None
+    pinned: list[Protections] = field(default_factory=list)
+    search: Search | None = None
 
 
 def desk() -> Desk:
-    state.current()
+    study = state.current()
     held = vars(st.session_state["visit"])
     if "desk" not in held:
-        held["desk"] = Desk()
+        held["desk"] = Desk(state.remember(Workbench, study))
     found: Desk = held["desk"]
     return found
 
 
 def current_plan() -> Plan:
-    return Plan(state.kept("risk_settings", RiskSettings), desk().protections)
+    study = state.current()
+    risk = state.kept("risk_settings", RiskSettings)
+    return Plan(risk, desk().protections, _options("A", study.a), _options("B", study.b))
 
 
 def update_plan(**fields: Any) -> None:
@@ -45,8 +52,32 @@ def update_plan(**fields: Any) -> None:
 
 
 def current_release() -> Released:
-    """The same protections always give the same draw, so moving a slider back rolls no new dice."""
-    own = desk()
-    if own.latest is None or own.latest[0] != own.protections:
-        own.latest = own.protections, protect(state.current().a, own.protections, own.secret)
-    return own.latest[1]
+    return desk().bench.release(desk().protections)
+
+
+def load_plan(plan: Plan) -> None:
+    """Follow a stored plan, reading the visitor's files again as it says. All of it or none."""
+    intake, now = state.kept("intake", Intake), current_plan()
+    is_in_use = intake.has_problem or not state.current().synthetic
+    slots = ("A", plan.columns, now.columns), ("B", plan.second_columns, now.second_columns)
+    changed = {
+        slot: replace(intake.choices[slot], options=wanted, records=None)
+        for slot, wanted, used in slots
+        if is_in_use and slot in intake.choices and wanted not in (used, ReadOptions())
+    }
+    if changed:
+        choices = {slot: replace(choice) for slot, choice in intake.choices.items()} | changed
+        attempt = replace(intake, choices=choices, changes_read=intake.changes)
+        if (study := attempt.read()) is None:
+            problems = " ".join(str(c.problem) for c in choices.values() if c.problem)
+            raise InputError(f"The plan was not loaded, as its columns do not fit. {problems}")
+        st.session_state["intake"] = attempt
+        state.load(study)
+    update_plan(risk=plan.risk, protections=plan.protections)
+
+
+def _options(slot: str, records: Records | None) -> ReadOptions:
+    choice = state.kept("intake", Intake).choices.get(slot)
+    if records is None or choice is None or choice.records is not records:
+        return ReadOptions()
+    return as_read(choice.options, records)

@@ -10,13 +10,13 @@ from scipy import stats
 import linkcore
 from linkcore.errors import SettingsError
 from linkcore.geometry import cell_keys, distance_m
-from linkcore.records.local_time import local_hours
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
 from linkcore.release.steps import STEPS
 from linkcore.release.usefulness import measure_usefulness
 from linkcore.release.wording import WORDINGS, describe_protections
+from linkcore.risk.local_time import local_hours
 
 SECRET = b"fixed for the tests"
 

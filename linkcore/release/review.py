@@ -1,0 +1,72 @@
+"""A plan carried out on a file: the release, its assessment and its cost."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from linkcore.records.study import Study, Truth
+from linkcore.records.table import Records
+from linkcore.records.write import FilePath
+from linkcore.release.plan import Plan, read_plan
+from linkcore.release.protections import Protections
+from linkcore.release.search import Search, search_releases
+from linkcore.release.usefulness import Usefulness
+from linkcore.release.workbench import Workbench
+from linkcore.risk.assessment import Assessment
+from linkcore.risk.released import Released
+from linkcore.risk.verdict import Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    plan: Plan
+    assessment: Assessment
+    usefulness: Usefulness
+    released: Released = field(repr=False)
+    """The draw that was assessed. `write_release` exports it."""
+    study: Study = field(repr=False)
+    search: Search | None = field(default=None, repr=False)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.assessment.verdict
+
+    @cached_property
+    def before(self) -> Assessment:
+        """Of the file as it is."""
+        if not self.plan.protections.chosen:
+            return self.assessment
+        return Workbench(self.study).assess(Protections(), self.plan.risk)
+
+
+def review_release(study: Study, plan: Plan, *, find_mildest: bool = False) -> Review:
+    """The secret is drawn here and does not outlive the call."""
+    bench = Workbench(study)
+    search = search_releases(bench, plan.risk) if find_mildest else None
+    if search:
+        plan = replace(plan, protections=search.pick.protections if search.pick else Protections())
+    released, usefulness = bench.release(plan.protections), bench.usefulness(plan.protections)
+    assessment = bench.assess(plan.protections, plan.risk)
+    return Review(plan, assessment, usefulness, released, study, search)
+
+
+def assess(
+    records: Records,
+    second: Records | None = None,
+    *,
+    truth: Truth | None = None,
+    plan: Plan | FilePath | None = None,
+    threshold: float | None = None,
+    seed: int | None = None,
+    find_mildest: bool = False,
+    **protections: Any,
+) -> Review:
+    """Protect `records`, try every attacker on the result, and give the verdict.
+
+    `protections` are the fields of `Protections`; they, `threshold` and `seed` override the plan.
+    With `find_mildest` a search chooses the protections, and chooses none if nothing passes.
+    """
+    stored = plan if isinstance(plan, Plan) else Plan() if plan is None else read_plan(plan)
+    chosen = stored.with_risk(threshold=threshold, seed=seed)
+    chosen = replace(chosen, protections=replace(chosen.protections, **protections))
+    return review_release(Study(records, second, truth), chosen, find_mildest=find_mildest)

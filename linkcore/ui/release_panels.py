@@ -1,0 +1,109 @@
+"""The lower part of the What if page: the search, pinned scenarios and the hourly profile."""
+
+import pandas as pd
+import streamlit as st
+
+from linkcore.figures.release import hourly_profiles, risk_frontier
+from linkcore.release.protections import Protections
+from linkcore.release.search import Search, describe_search, search_releases
+from linkcore.release.usefulness import released_pictures
+from linkcore.release.wording import describe_protections, describe_usefulness
+from linkcore.risk.settings import RiskSettings
+from linkcore.risk.wording import RISK_LABELS, VERDICT_LABELS
+from linkcore.ui.page import chart, note, show_text, working
+from linkcore.ui.plan_state import Desk
+from linkcore.ui.release_controls import adopt
+
+MOST_PINNED = 4
+
+
+def action_buttons(desk: Desk) -> bool:
+    """Whether the search was asked for."""
+    protections = desk.protections
+    with st.container(horizontal=True):
+        is_asked = st.button(
+            "Find the mildest release",
+            type="primary",
+            help="Try many settings, confirm the one that costs least on a fresh draw, and set the "
+            "sliders to it.",
+        )
+        st.button(
+            "Pin",
+            icon=":material/keep:",
+            on_click=desk.pinned.append,
+            args=(protections,),
+            disabled=protections in desk.pinned or len(desk.pinned) >= MOST_PINNED,
+            help=f"Keep these settings to compare with others, up to {MOST_PINNED} at a time.",
+        )
+        st.button(
+            "Reset",
+            on_click=adopt,
+            args=(Protections(),),
+            disabled=not protections.chosen,
+            help="Switch every protection off.",
+        )
+    return is_asked
+
+
+def run_search(desk: Desk, settings: RiskSettings) -> None:
+    with working("Searching for the mildest release"):
+        desk.search = search_releases(desk.bench, settings)
+    if desk.search.pick:
+        adopt(desk.search.pick.protections)
+    st.rerun()
+
+
+def search_result(search: Search) -> None:
+    show_text(describe_search(search), "success" if search.pick else "warning")
+
+
+def frontier_panel(search: Search, protections: Protections) -> None:
+    st.subheader("Risk against usefulness", anchor=False)
+    chart(
+        risk_frontier(search),
+        "Each dot is a release that was tried; lower and further left is better. Dots count the "
+        "quickest attackers only, so the others could raise them. Hover to see the settings.",
+        key="frontier",
+    )
+    if search.pick and search.pick.protections != protections:
+        st.button("Go back to the mildest release", on_click=adopt, args=(search.pick.protections,))
+
+
+def pinned_panel(desk: Desk, settings: RiskSettings) -> None:
+    """Measured under the present attackers and threshold, whatever they were when pinned."""
+    st.subheader("Pinned scenarios", anchor=False)
+    with working("Measuring the pinned scenarios"):
+        columns = {
+            f"Scenario {number}": _column(desk, protections, settings)
+            for number, protections in enumerate(desk.pinned, 1)
+        }
+    st.html(pd.DataFrame(columns).to_html(border=0, classes="lc-table lc-scenarios"))
+    places = st.columns(len(columns) + 1)[1:]
+    for protections, title, place in zip(desk.pinned, columns, places, strict=True):
+        row = place.container(horizontal=True, horizontal_alignment="right")
+        row.button("Use", f"use-{title}", on_click=adopt, args=(protections,))
+        row.button("Unpin", f"unpin-{title}", on_click=desk.pinned.remove, args=(protections,))
+    note("The three risks are counted in people.")
+
+
+def _column(desk: Desk, protections: Protections, settings: RiskSettings) -> dict[str, str]:
+    assessment = desk.bench.complete(protections, settings)
+    risks = {
+        RISK_LABELS[risk]: "–" if count.exposed is None else f"{count.exposed:,}"
+        for risk, count in assessment.counts.items()
+    }
+    return {
+        "Protections": describe_protections(protections),
+        "Verdict": VERDICT_LABELS[assessment.verdict],
+        **risks,
+        **describe_usefulness(desk.bench.usefulness(protections)),
+    }
+
+
+def hourly_panel(desk: Desk, protections: Protections) -> None:
+    st.subheader("What an analyst would see", anchor=False)
+    chart(
+        hourly_profiles(desk.bench.pictures, released_pictures(desk.bench.release(protections))),
+        "Where the two lines part, the release misleads about the time of day.",
+        key="hourly-profiles",
+    )

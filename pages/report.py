@@ -1,0 +1,40 @@
+"""What do I file, and what do I hand over?"""
+
+import streamlit as st
+
+from linkcore.release.plan import plan_text
+from linkcore.release.protections import Protections
+from linkcore.release.wording import describe_protections, describe_usefulness
+from linkcore.risk.wording import lead_sentence
+from linkcore.ui import release_handover as handover
+from linkcore.ui.page import friendly_errors, headline, start_page, working
+from linkcore.ui.plan_state import current_plan, desk
+from linkcore.ui.release_outcome import verdict_banner
+from linkcore.ui.text import facts
+from linkcore.ui.verdict_controls import risk_controls
+
+study = start_page("Report", "What do I file, and what do I hand over?")
+risk_controls(study)
+plan, bench = current_plan(), desk().bench
+
+summary, progress = st.empty(), st.container()
+report, release, stored = (column.empty() for column in st.columns(3, gap="medium", border=True))
+with stored.container():
+    handover.plan_card(plan)
+with st.expander("The plan as it will be saved"):
+    st.code(plan_text(plan), "toml")
+
+with progress, friendly_errors():
+    with working("Trying every attacker"):
+        assessment = bench.assess(plan.protections, plan.risk)
+        bench.assess(Protections(), plan.risk)
+    usefulness = bench.usefulness(plan.protections)
+    with summary.container():
+        headline(lead_sentence(assessment))
+        verdict_banner(assessment, usefulness.is_worth_releasing)
+        costs = describe_usefulness(usefulness) if plan.protections.chosen else {}
+        facts({"Protections": describe_protections(plan.protections), **costs})
+    with release.container():
+        is_exported = handover.export_card(bench, plan, assessment)
+    with report.container():
+        handover.report_card(bench, plan, assessment, is_exported)

@@ -1,0 +1,39 @@
+"""What must I change before release, and what does it cost?"""
+
+import streamlit as st
+
+from linkcore.ui import release_panels as panels
+from linkcore.ui.page import friendly_errors, start_page, working
+from linkcore.ui.plan_state import desk
+from linkcore.ui.release_controls import protection_controls
+from linkcore.ui.release_outcome import Outcome
+from linkcore.ui.verdict_controls import risk_controls
+
+study = start_page("What if", "What must I change before release, and what does it cost?")
+settings, own = risk_controls(study), desk()
+protections = own.protections
+search = own.search if own.search and own.search.settings == settings else None
+
+outcome = Outcome(own.bench, protections, settings)
+below = st.empty()
+with outcome.controls:
+    wants_search = panels.action_buttons(own)
+    status = st.container()
+    protection_controls(study.a)
+
+with status, friendly_errors():
+    if wants_search:
+        panels.run_search(own, settings)
+    if search and (search.pick is None or search.pick.protections == protections):
+        panels.search_result(search)
+
+with outcome.progress, friendly_errors():
+    with working("Trying the attackers"):
+        outcome.fill_in()
+    with below.container():
+        if own.pinned:
+            panels.pinned_panel(own, settings)
+        if search and not search.obstacles:
+            panels.frontier_panel(search, protections)
+        if protections.chosen:
+            panels.hourly_panel(own, protections)
