@@ -3,15 +3,14 @@
 import streamlit as st
 
 from linkcore.release.protections import Protections
-from linkcore.release.workbench import Workbench
 from linkcore.ui import verdict_panels as panels
 from linkcore.ui.page import friendly_errors, start_page, working
-from linkcore.ui.state import remember
+from linkcore.ui.plan_state import desk
 from linkcore.ui.verdict_controls import risk_controls
 
 study = start_page("Verdict", "Who would be exposed if file A were shared as it is?")
 settings, as_it_is = risk_controls(study), Protections()
-bench = remember(Workbench, study)
+bench = desk().bench
 top, progress = st.empty(), st.container()
 
 with friendly_errors():
@@ -28,7 +27,7 @@ with friendly_errors():
     with top.container():
         panels.summary(study, assessment)
 
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns(2, gap="large")
     with left:
         panels.uniqueness(assessment)
     with right:

@@ -19,6 +19,9 @@ def attacker_bars(assessment: Assessment, pending: Sequence[str] = ()) -> go.Fig
     found = {finding.attacker: finding.count for finding in assessment.findings}
     names = [name for name in ATTACKER_LABELS if name in found or name in pending]
     figure = new_figure(x_title=f"People exposed, of {people:,}", height=90 + 42 * len(names))
+    # The axis spans everyone while bars may still grow; small final counts get a closer look.
+    longest = max([2 * threshold * people, 10, *(count.high or 0 for count in found.values())])
+    span = people if pending or longest > people / 4 else longest
     for row, name in enumerate(names):
         count, end = found.get(name), 0
         text = "<i>running…</i>" if count is None else "not run"
@@ -40,7 +43,7 @@ def attacker_bars(assessment: Assessment, pending: Sequence[str] = ()) -> go.Fig
                 hovertemplate=f"%{{x:,}} people ({count.low:,} to {count.high:,})<extra></extra>",
             )
         # A label that would cross the threshold's line goes to its right.
-        is_in_the_way = 0 <= threshold * people - end < 0.12 * people
+        is_in_the_way = 0 <= threshold * people - end < 0.12 * span
         x = threshold * people if is_in_the_way else end
         figure.add_annotation(x=x, y=row, text=text, xanchor="left", xshift=4, showarrow=False)
     figure.add_vline(threshold * people, line={"color": NEUTRAL, "dash": "dash", "width": 1.5})
@@ -60,7 +63,7 @@ def attacker_bars(assessment: Assessment, pending: Sequence[str] = ()) -> go.Fig
         showgrid=False,
         fixedrange=True,
     )
-    return figure.update_xaxes(range=[0, 1.14 * people], tickformat=",", fixedrange=True)
+    return figure.update_xaxes(range=[0, 1.14 * span], tickformat=",", fixedrange=True)
 
 
 def uniqueness_curves(uniqueness: Uniqueness) -> go.Figure:

@@ -65,7 +65,7 @@ def render_report(
         protections=describe_protections(plan.protections),
         costs=costs,
         export_sha256=export_sha256,
-        plan=plan_text(plan),
+        plan=plan_text(plan).partition("\n")[2],
         exposed=most_exposed(assessment, with_ids=True).to_dict("records") if with_ids else [],
         attackers_chart=_chart(attacker_bars(assessment), "attackers"),
         uniqueness_chart=uniqueness and _chart(uniqueness_curves(uniqueness), "uniqueness"),

@@ -49,7 +49,7 @@ class Assessment:
     workplace: Count
     """The same for the workplace. It does not decide the verdict."""
     strongest: str | None
-    """The attacker behind `linkability`."""
+    """The attacker behind `linkability`; None if nobody was linked."""
     findings: tuple[Finding, ...]
     uniqueness: Uniqueness | None
     """Worst case, unicity, top places and graphs. They do not decide the verdict."""
@@ -114,7 +114,7 @@ def conclude(
         linkability=linkability,
         inference=home,
         workplace=workplace,
-        strongest=strongest.attacker if strongest else None,
+        strongest=strongest.attacker if strongest and linkability.exposed else None,
         findings=findings,
         uniqueness=uniqueness,
         obstacles=tuple(obstacles),

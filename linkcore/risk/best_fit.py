@@ -24,7 +24,7 @@ _LONGEST_SHIFT_US = 26 * HOUR_US
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """For each bin, and then each place: the traces that are in it, and with what share of theirs."""
+    """For each bin, and then each place: the traces in it, with what share of their records."""
 
     lists: csc_array
     bins: pd.Index

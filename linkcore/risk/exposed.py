@@ -7,16 +7,17 @@ from linkcore.risk.assessment import Assessment
 
 
 def most_exposed(assessment: Assessment, most: int = 20, *, with_ids: bool = False) -> pd.DataFrame:
-    """`person`, `records`, each attacker's chance of success, and `home`.
+    """`person`, `records`, the chances `singled_out` and `home`, and `linked_by` (attackers).
 
     People whom more attackers find come first, then those with more records at stake. `person` is
     a position in this list unless ids are asked for.
     """
-    original = assessment.released.original
+    original, unknown = assessment.released.original, np.full(assessment.people, np.nan)
     chances = {f.attacker: f.exposure for f in assessment.findings if f.exposure is not None}
-    if assessment.home_exposure is not None:
-        chances["home"] = assessment.home_exposure
-    total = np.nansum([np.zeros(original.people), *chances.values()], axis=0)
+    singled_out = chances.pop("acquaintance", unknown)
+    linked_by = sum((chance >= 0.5 for chance in chances.values()), np.zeros(len(unknown), int))
+    home = unknown if assessment.home_exposure is None else assessment.home_exposure
+    total = np.nansum([singled_out, linked_by, home], axis=0)
     lots = np.random.default_rng(assessment.settings.seed).random(original.people)
     order = np.lexsort((lots, -original.records_per_person, -total.round(6)))
     people = order[total[order] > 0][:most]
@@ -25,6 +26,8 @@ def most_exposed(assessment: Assessment, most: int = 20, *, with_ids: bool = Fal
         {
             "person": original.user_ids[people] if with_ids else masks,
             "records": original.records_per_person[people],
-            **{name: chance[people] for name, chance in chances.items()},
+            "singled_out": singled_out[people],
+            "linked_by": linked_by[people],
+            "home": home[people],
         }
     )

@@ -13,6 +13,7 @@ LocalClock = Callable[[Records], Ints]
 """Gives each record's local time, in microseconds since 1970."""
 
 _QUIET_HOURS = np.arange(1, 6)
+_NEAR_NIGHT = np.cos((np.arange(24) - 3) * np.pi / 24) ** 4
 _LEAST_MOVES = 50
 _MOVE_DEG = 0.003
 _SAMPLE_ROWS = 1_000_000
@@ -35,16 +36,15 @@ def find_local_clock(records: Records) -> LocalClock:
     if len(rows) < _LEAST_MOVES:
         return _by_the_sun
     written = _by_hour(records.time_us[rows])
-    stir = np.array([np.roll(written, hours)[_QUIET_HOURS].sum() for hours in range(24)])
-    solar = _by_hour(records.time_us[rows] + _sun_us(records, rows))[_QUIET_HOURS].sum()
-    # Of equally quiet stretches, the night is the one in the middle of the longest lull.
-    lull = np.cos((np.arange(24) - 3) * np.pi / 24) ** 4
-    calm = np.array([np.roll(written, hours) @ lull for hours in range(24)])
-    best = int(np.argmin(stir + calm))
-    if records.lon is not None and solar <= 2 * stir[best] + 0.02:
+    rhythms = [np.roll(written, hours) for hours in range(24)]
+    rhythms.append(_by_hour(records.time_us[rows] + _sun_us(records, rows)))
+    stir, around = np.array(rhythms)[:, _QUIET_HOURS].sum(axis=1), np.array(rhythms) @ _NEAR_NIGHT
+    # A working day can be as still as a night, but its lull is shorter.
+    best = int(np.argmin((stir + around)[:24]))
+    is_plausible = (stir <= 2 * stir[best] + 0.02) & (around <= np.median(around) + 0.02)
+    if records.lon is not None and is_plausible[-1]:
         return _by_the_sun
-    is_local_already = stir[0] <= 2 * stir[best] + 0.02 and calm[0] <= np.median(calm)
-    return partial(_shifted, 0 if is_local_already else best - 24 * (best > 13))
+    return partial(_shifted, 0 if is_plausible[0] else best - 24 * (best > 13))
 
 
 def _moves(records: Records) -> Ints:

@@ -19,6 +19,7 @@ from linkcore.risk.worst_case import fewest_matches
 POINTS = (1, 2, 3, 4, 5)
 _EFFORT = 2_000_000_000
 """Words that the worst case may compare for one number of points, shared among the people."""
+_LEAST_EFFORT = 100_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def worst_case_counts(released: Released, settings: RiskSettings) -> tuple[Count
     index = index_holders(records, bins, POINTS[-1])[0]
     matches, counts = np.full(records.people, min(2, records.people)), []
     for points in POINTS:
-        effort = max(_EFFORT // max(int((matches > 1).sum()), 1), 100_000)
+        effort = max(_EFFORT // max(int((matches > 1).sum()), 1), _LEAST_EFFORT)
         matches, is_sure = fewest_matches(index, points, matches, effort)
         low, high = (
             _owners(released, flags) for flags in (matches == 1, (matches == 1) | ~is_sure)

@@ -19,11 +19,12 @@ _LEAST_PEOPLE = 20
 
 
 def standing(count: Count, threshold: float) -> Verdict:
-    """Where one count stands. One that guessing would reach shows nothing either way."""
+    """Where one count stands. Among very few people, a lucky guess or two shows nothing."""
     if count.exposed is None or count.high is None:
         return "cannot_assess"
     limit = round(threshold * count.of, 9)
-    if count.exposed > max(limit, round(count.chance or 0) * (count.of < _LEAST_PEOPLE)):
+    luck = (count.chance or 0) + 1 if count.of < _LEAST_PEOPLE else 0
+    if count.exposed > max(limit, luck):
         return "above_threshold"
     return "below_threshold" if count.high < limit else "cannot_assess"
 

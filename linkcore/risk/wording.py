@@ -54,7 +54,7 @@ def story(attacker: str, settings: RiskSettings) -> str:
         f"{length(settings.sighting_m)} and {duration(settings.sighting_min)}, looks for the "
         "trace that fits best.",
         "home_work": "Someone with a list of where people live and work, to "
-        f"{length(settings.address_m)}, looks for the traces that spend their nights and days there.",
+        f"{length(settings.address_m)}, looks for traces that spend nights and days there.",
         "second_file": "Whoever holds the second file links its people to those in the first.",
         "same_period": f"A company that saw {percent(settings.seen_share)} of the same visits, off "
         f"by about {length(settings.error_m)} and {duration(settings.error_min)}, links its "
@@ -106,7 +106,7 @@ def interval(count: Count) -> str:
 def reasons(assessment: Assessment) -> list[str]:
     """Why the verdict is what it is, and what it leaves out. Sentences of plain text."""
     threshold = assessment.settings.threshold
-    limit = f"{percent(threshold)} ({round(threshold * assessment.people, 1):,g} people)"
+    limit = f"{percent(threshold)} of the people ({round(threshold * assessment.people, 1):,.12g})"
 
     def those(verdict: str) -> str:
         names = [
@@ -148,9 +148,9 @@ def beyond_the_verdict(uniqueness: Uniqueness, settings: RiskSettings) -> str:
     points = min(settings.sightings, POINTS[-1])
     return (
         f"Not part of the verdict: in the worst case, the most telling {_sightings(points)} would "
-        f"single out {bounded(uniqueness.worst_case[points - 1])} people, and "
-        f"{uniqueness.graphs.exposed:,} have a pattern of moves between their top "
-        f"{settings.graph_places} places that nobody else has."
+        f"single out {bounded(uniqueness.worst_case[points - 1])} of the people, and the pattern "
+        f"of moves between their top {settings.graph_places} places is unique for "
+        f"{uniqueness.graphs.exposed:,}."
     )
 
 

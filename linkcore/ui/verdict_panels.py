@@ -1,9 +1,12 @@
 """The parts of the Verdict page."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from html import escape
+from typing import Any
 
 import streamlit as st
+from streamlit.errors import StreamlitPageNotFoundError
 
 from linkcore.figures.risk import attacker_bars, uniqueness_curves
 from linkcore.locations import DASHBOARD_DIR
@@ -12,20 +15,10 @@ from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
 from linkcore.risk.verdict import standing
-from linkcore.ui.navigation import SCREENS
 from linkcore.ui.page import chart, headline, note, show_text
 from linkcore.ui.state import private_key
 
-_TONES = {"above_threshold": "error", "below_threshold": "success", "cannot_assess": "warning"}
-_SHORT_LABELS = {
-    "acquaintance": "Sightings",
-    "home_work": "Addresses",
-    "second_file": "File B",
-    "same_period": "Same period",
-    "other_period": "Other period",
-    "shape": "Shape",
-    "home": "Home found",
-}
+_TONES = {"above_threshold": "above", "below_threshold": "success", "cannot_assess": "warning"}
 
 
 def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -> None:
@@ -35,7 +28,7 @@ def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -
     st.html(_banner(assessment, bool(pending)))
     cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
     st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns(2, gap="large")
     with left:
         chart(
             attacker_bars(assessment, pending),
@@ -96,10 +89,11 @@ def _next_steps(study: Study, assessment: Assessment) -> None:
     if study.synthetic:
         steps["data"] = "Load your own file"
     with st.container(horizontal=True):
-        for screen in SCREENS:
-            path = DASHBOARD_DIR / "pages" / f"{screen.name}.py"
-            if screen.name in steps and path.exists():
-                st.page_link(path, label=steps[screen.name], icon=":material/arrow_forward:")
+        for name, label in steps.items():
+            # Run on its own, the page has no others to link to.
+            with suppress(StreamlitPageNotFoundError):
+                path = DASHBOARD_DIR / "pages" / f"{name}.py"
+                st.page_link(path, label=label, icon=":material/arrow_forward:")
 
 
 def uniqueness(assessment: Assessment) -> None:
@@ -125,18 +119,23 @@ def exposed_people(assessment: Assessment) -> None:
     if table.empty:
         show_text("None of the attackers tried exposed anybody.")
         return
-    chances = table.columns.intersection(list(_SHORT_LABELS))
-    table[chances] *= 100
     columns = {
-        name: st.column_config.NumberColumn(
-            _SHORT_LABELS[name], format="%.0f%%", help=wording.ATTACKER_LABELS.get(name)
-        )
-        for name in chances
+        "person": st.column_config.TextColumn("Id" if with_ids else "Person"),
+        "records": st.column_config.NumberColumn("Records", format="localized"),
+        "singled_out": _chance("Singled out", "How often the acquaintance found them."),
+        "linked_by": st.column_config.NumberColumn(
+            "Linked by (attackers)",
+            format="%d",
+            help="How many of the other attackers linked them.",
+        ),
+        "home": _chance("Home found", "The chance that they are found, and their home with them."),
     }
-    columns["person"] = st.column_config.TextColumn("Id" if with_ids else "Person")
-    columns["records"] = st.column_config.NumberColumn("Records", format="localized")
     st.dataframe(table, column_config=columns, hide_index=True, height=318)
-    note("How often each attacker found them. Those found by the most attackers come first.")
+    note("People whom the most attackers found come first, then those with the most records.")
+
+
+def _chance(label: str, meaning: str) -> Any:
+    return st.column_config.NumberColumn(label, format="percent", step=0.01, help=meaning)
 
 
 def method(assessment: Assessment) -> None:

@@ -1,0 +1,83 @@
+import hashlib
+import re
+from dataclasses import replace
+
+import pytest
+from plotly.offline import get_plotlyjs
+
+import linkcore
+from linkcore.release.plan import Plan
+from linkcore.release.protect import protect
+from linkcore.release.protections import Protections
+from linkcore.report.html import render_report
+from linkcore.risk.assessment import assess_risk
+from linkcore.risk.settings import RiskSettings
+
+PLAN = Plan(RiskSettings(attackers=("acquaintance", "home_work")), Protections(noise_m=100))
+SECRET = b"a secret that must stay out"
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    frame = linkcore.simulate_town(40, days=7).a.to_frame()
+    frame["user"] = "<i>who-" + frame["user"].astype(str)
+    path = tmp_path_factory.mktemp("report") / "town.csv"
+    path.write_text(frame.to_csv(index=False) + "<i>who-dropped,never,1.2345,6.789\n")
+    return path
+
+
+@pytest.fixture(scope="module")
+def assessment(path):
+    records = replace(linkcore.read(path), name="<img src=x>{{ 7 * 7 }}.csv")
+    return assess_risk(protect(records, PLAN.protections, SECRET), PLAN.risk)
+
+
+def own_part(assessment, plan=PLAN, **options):
+    html = render_report(assessment, plan, **options)
+    assert html.count(get_plotlyjs()) == 1
+    return html.replace(get_plotlyjs(), "")
+
+
+def test_the_report_records_the_file_the_settings_and_the_result(assessment, path):
+    html = own_part(assessment, export_sha256="ab" * 32)
+    for expected in (
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+        "ab" * 32,
+        "Above your threshold",
+        f"{assessment.singling_out.exposed} of 40 people",
+        "noise_m = 100",
+        "Records kept",
+        "Attackers switched off",
+        "Limits",
+        "Signature and date",
+    ):
+        assert expected in html
+
+
+def test_the_report_holds_no_ids_coordinates_or_secret(assessment):
+    html, released = own_part(assessment), assessment.released
+    assert "who-" not in html
+    assert not any(name in html for name in released.records.user_ids)
+    assert not any(f"{lat:.3f}" in html for lat in set(released.original.lat.round(3)))
+    assert SECRET.decode() not in html
+    assert SECRET.hex() not in html
+
+
+def test_ids_appear_on_request_as_text(assessment):
+    html = own_part(assessment, with_ids=True)
+    assert "&lt;i&gt;who-" in html
+    assert "<i>who-" not in html
+
+
+def test_the_report_fetches_nothing_and_keeps_names_as_text(assessment):
+    html = own_part(assessment)
+    assert "&lt;img src=x&gt;{{ 7 * 7 }}.csv" in html
+    assert not re.search(r"<\w+[^>]*\s(src|href)=|url\(|@import", html)
+
+
+def test_an_empty_release_gets_a_report(assessment):
+    plan = replace(PLAN, protections=Protections(min_visitors=1000))
+    empty = assess_risk(protect(assessment.released.original, plan.protections), plan.risk)
+    html = own_part(empty, plan, before=assessment)
+    assert "Cannot assess" in html
+    assert "The release is empty" in html

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import linkcore
+from linkcore.locations import DASHBOARD_DIR
+from linkcore.records.study import Study
+from linkcore.risk.settings import RiskSettings
+from linkcore.ui.state import Visit
+
+QUICK = RiskSettings(attackers=("acquaintance", "home_work"))
+
+
+@pytest.fixture(scope="module")
+def town():
+    return linkcore.simulate_town(80, seed=2, days=10)
+
+
+def open_page(study, page="verdict", **state):
+    app = AppTest.from_file(str(DASHBOARD_DIR / "pages" / f"{page}.py"), default_timeout=120)
+    for key, value in {"visit": Visit(study), "risk_settings": QUICK, **state}.items():
+        app.session_state[key] = value
+    return app.run()
+
+
+def text(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_one_file_is_enough_for_a_verdict(town):
+    shown = text(open_page(Study(town.a), risk_settings=RiskSettings()))
+    assert "Above your threshold" in shown
+    assert "of 80 people" in shown
+    assert "Company, other period" in shown
+    assert "still running" not in shown
+
+
+def test_ids_are_masked_until_asked_for(town):
+    app = open_page(Study(town.a))
+    assert set(app.dataframe[0].value["person"]).isdisjoint(town.a.user_ids)
+    next(toggle for toggle in app.toggle if toggle.label == "Show ids").set_value(True).run()
+    assert set(app.dataframe[0].value["person"]) <= set(town.a.user_ids)
+
+
+def test_the_controls_change_the_plan_and_the_verdict(town):
+    app = open_page(Study(town.a))
+    app.select_slider("risk-sightings").set_value(1).run()
+    app.select_slider("risk-sighting_m").set_value(10_000).run()
+    app.toggle("risk-home_work").set_value(False).run()
+    app.number_input("risk-threshold").set_value(60).run()
+    assert app.session_state["risk_settings"] == RiskSettings(0.6, ("acquaintance",), 1, 10_000)
+    assert "Below your threshold for the attacks tried" in text(app)
+
+
+def test_the_page_says_where_a_second_files_count_comes_from(town):
+    assert "true pairs that were given" in text(open_page(town))
+    assert "summed probabilities" in text(open_page(replace(town, truth=None)))
+
+
+@pytest.mark.parametrize("attacker", ["same_period", "other_period"])
+def test_overlap_works_on_a_simulated_attackers_data(town, attacker):
+    app = open_page(Study(town.a), "overlap", simulated_attacker=attacker)
+    assert "B is simulated" in text(app)
+    assert app.get("plotly_chart")
