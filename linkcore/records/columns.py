@@ -8,7 +8,7 @@ from linkcore.records.names import squashed, tiers
 from linkcore.records.options import ReadOptions
 from linkcore.records.problems import ColumnError
 from linkcore.records.raw import RawTable
-from linkcore.records.time_forms import looks_like_clock, looks_like_time
+from linkcore.records.time_forms import DAY_FRACTION, looks_like_clock, looks_like_time
 
 MEANINGS = {
     "user": "the person's id",
@@ -25,7 +25,9 @@ _NEEDED_FOR = {
     "lat": "Each record needs a latitude and a longitude, or a place id (--place-col).",
     "lon": "Each record needs a latitude and a longitude, or a place id (--place-col).",
 }
-_DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+(e-\d+)?")
+_DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+([eE][-+]?\d+)?")
+_WHOLE = re.compile(r"\d+[.,]0")
+_BARE_CLOCK = re.compile(rf"\d{{1,6}}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|{DAY_FRACTION}")
 _EPOCH = re.compile(r"[12]\d{9}(\d{2,4}|\d{6}|\d{9})?([.,]\d+)?|[6-9]\d{8}")
 _LOOKED_AT = 40
 
@@ -116,6 +118,9 @@ class Choice:
         """Latitude comes first, unless its values are too large."""
         decimals = self.holding(_DECIMAL.fullmatch)
         roles = [role for role in ("lat", "lon") if role not in self.used]
+        # pandas writes the id 7 as 7.0.
+        fractional = [c for c in decimals if not all(map(_WHOLE.fullmatch, self.values(c)))]
+        decimals = [c for c in fractional if not self.mostly(c, _EPOCH.fullmatch)]
         if len(decimals) < len(roles):
             return
         if len(roles) == 2 and self.mostly(decimals[0], re.compile(r"\W?(9|1\d)\d[.,]").match):
@@ -165,7 +170,7 @@ def _choose_time(choice: Choice) -> None:
         choice.take("date", choice.named("date") or choice.holding(looks_like_time))
         if "date" not in choice.used and not choice.table.is_track:
             raise choice.missing("date")
-    elif choice.mostly(time, re.compile(r"\d{1,6}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?").fullmatch):
+    elif choice.mostly(time, _BARE_CLOCK.fullmatch):
         choice.take("date", choice.named("date"))
     elif "date" not in choice.used and not _has_clock(choice, time):
         hours = [c for c in choice.free if squashed(c) in ("hour", "hr", "stunde")]

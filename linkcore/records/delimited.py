@@ -46,7 +46,7 @@ def read_delimited(file: File, encoding: str | None) -> RawTable:
     head = [line + b"\n" for line in (head[:-1] if len(data) > _HEAD_BYTES else head)]
     head = head[: SAMPLE_ROWS + 100]
     lines = [line.decode("utf-8-sig", "backslashreplace").rstrip("\r\n") for line in head]
-    if not head or "".join(lines[:3]).count("\0") > 2:
+    if not head or lines[0].count("\0") > 2:
         raise _not_a_table(file)
     if stated := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.IGNORECASE | re.ASCII):
         lines[0] = ""

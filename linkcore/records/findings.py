@@ -24,6 +24,7 @@ _ADVICE = {
     "too many fields": "Values that contain the separator, such as decimal commas, need quotation "
     "marks around them.",
 }
+_NO_VALUE = ("NULL", "null", "\\N", "#N/A", "N/A", "n/a", "NaN", "nan", "None")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 
 
@@ -154,6 +155,14 @@ def content_notices(records: Records) -> Iterator[str]:
             f"Ids such as {rounded!r} were rounded by a spreadsheet, which merges different "
             "people. Export the ids again as text."
         )
+    for kind, ids in ("person", records.user_ids), ("place", records.place_ids):
+        if ids is not None and (
+            found := [m for m in _NO_VALUE if m in ids[ids.searchsorted(m) :][:1]]
+        ):
+            yield (
+                f"The id {found[0]!r} counts as one {kind}. If it marks a missing value, remove "
+                "those rows or leave their cells empty."
+            )
 
 
 def day(time_us: int) -> str:

@@ -1,6 +1,7 @@
 """Numbers the ids of people and places. Ids are text: 007 and 7 differ, and NA is a name."""
 
 import threading
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from linkcore.records.write import unguard
 
 def clean_ids(values: pa.Array, from_text: bool) -> pa.Array:
     """Without the spaces around them, nor the wrapping that keeps them text in a spreadsheet."""
-    texts = pc.utf8_trim_whitespace(as_text(values))
+    texts = pc.utf8_trim_whitespace(pc.ascii_rtrim(as_text(values), "\0"))
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():  # macOS stores ë as e and ¨
+        texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()])
     if not from_text:
         return texts
     if pc.any(pc.starts_with(texts, '="')).as_py():

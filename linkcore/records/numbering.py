@@ -69,7 +69,8 @@ class _Table:
 
     def find(self, words: Ints, next_number: int) -> tuple[Ints, Ints]:
         """The number of each column of `words`, and the columns that took new numbers."""
-        if len(self.slots) < (needed := 3 * self.size + words.shape[1] + 1):
+        spare = max(self.size // 2, min(2 * self.size, 2**19))  # speed if small, memory if large
+        if len(self.slots) < (needed := self.size + words.shape[1] + spare + 1):
             old = self.slots
             self.slots = np.zeros((1 << needed.bit_length(), old.shape[1]), np.uint64)
             for first in range(0, len(old), _STEP_ROWS):

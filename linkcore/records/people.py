@@ -7,6 +7,12 @@ from pathlib import PurePosixPath
 
 _DATE = re.compile(r"(19|20)\d\d([-_]?(0[1-9]|1[0-2])([-_]?\d\d)?)?")
 _FOLDERS_OF_YEARS = re.compile(r"(year|month|date|day|dt)=.*")
+_PIECE = re.compile(r"(part|chunk|shard)[-_. ]?\d.*|.*(19|20)\d\d-\d\d-\d\d")
+
+
+def are_pieces(people: Sequence[str]) -> bool:
+    """Whether the names are those of one export cut into parts or days, and not of people."""
+    return all(map(_PIECE.fullmatch, people))
 
 
 def people_of_files(names: Sequence[str]) -> list[str]:

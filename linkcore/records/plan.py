@@ -13,7 +13,7 @@ from linkcore.records.files import Bundle
 from linkcore.records.findings import listed
 from linkcore.records.formats import open_table
 from linkcore.records.options import ReadOptions
-from linkcore.records.people import people_of_files
+from linkcore.records.people import are_pieces, people_of_files
 from linkcore.records.problems import ColumnError
 from linkcore.records.raw import RawTable
 
@@ -57,7 +57,9 @@ def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: Re
     skipped = skipped + sorted({table.name for table in tables} - {table.name for table in filled})
     limits.check_count(name, sum(t.most_rows for t in filled), limits.MAX_RECORDS, "rows")
     largest = {table.columns: table for table in sorted(filled, key=lambda t: t.most_rows)}
-    choices = {key: choose_columns(table, options, several) for key, table in largest.items()}
+    people = people_of_files([table.name for table in filled])
+    by_file = several and not are_pieces(people)
+    choices = {key: choose_columns(table, options, by_file) for key, table in largest.items()}
     roles = set.intersection(*(set(used) for used in choices.values()))
     if not roles & {"lat", "place"}:
         raise ColumnError(
@@ -68,7 +70,7 @@ def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: Re
             used.pop(role, None)
 
     jobs, start = [], 0
-    for table, person in zip(filled, people_of_files([t.name for t in filled]), strict=True):
+    for table, person in zip(filled, people, strict=True):
         for block in table.blocks:
             rows = slice(start, start := start + block.most_rows)
             jobs.append(Job(table, block, choices[table.columns], person, rows))

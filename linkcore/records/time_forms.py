@@ -8,6 +8,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+DAY_FRACTION = r"0[.,]\d{3,}"
+"""A time of day that a spreadsheet has saved as a number."""
+
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 _MONTHS = (

@@ -15,7 +15,7 @@ from linkcore.records.coordinates import parse_numbers
 from linkcore.records.options import ReadOptions
 from linkcore.records.raw import as_text
 from linkcore.records.table import DAY_US, MINUTE_US, SECOND_US
-from linkcore.records.time_forms import Form, form_of, is_number
+from linkcore.records.time_forms import DAY_FRACTION, Form, form_of, is_number
 
 NO_TIME = np.iinfo(np.int64).min
 
@@ -49,7 +49,14 @@ class Times:
 
 def join_date_and_clock(date: pa.Array, clock: pa.Array) -> pa.Array:
     dates = pc.replace_substring_regex(as_text(date), r"[T ]0?0:00(:00(\.0+)?)?Z?\s*$", "")
+    if re.fullmatch(r"[345]\d{4}", pc.max(dates[:50]).as_py() or ""):
+        dates = as_text(pa.array(_from_serial(date).view("datetime64[us]")).cast(pa.date32()))
     clocks = pc.utf8_trim_whitespace(as_text(clock))
+    if pc.any(pc.match_substring_regex(clocks[:50], f"^{DAY_FRACTION}$")).as_py():
+        seconds = (parse_numbers(clocks) * 86_400).round()
+        in_day = (seconds >= 0) & (seconds < 86_400)
+        whole = pa.array(np.where(in_day, seconds, 0).astype(np.int32), pa.time32("s"))
+        clocks = pc.if_else(in_day, whole.cast(pa.string()), clocks)
     if pc.any(pc.starts_with(clocks, "1899-12-3")).as_py():  # a spreadsheet's day zero
         clocks = pc.replace_substring_regex(clocks, r"^1899-12-3\d[T ]", "")
     digits = pc.utf8_is_digit(clocks)
@@ -228,11 +235,7 @@ def _from_numbers(values: pa.Array, options: ReadOptions, seen: Counter[str]) ->
         unit = "excel"
     if unit == "excel":
         seen["unit excel"] += _count(known)
-        days = np.where(abs(numbers) < 1e6, numbers - _EXCEL_1970, -1e6)
-        seconds = days * 86_400  # a typed fraction of a day is only nearly a whole second
-        seconds = np.where(abs(seconds - seconds.round()) < 0.05, seconds.round(), seconds.round(3))
-        us = (seconds * 1000).round().astype(np.int64) * 1000
-        return _from_local(_possible(us), options.timezone, seen)
+        return _from_local(_from_serial(values), options.timezone, seen)
     if unit is None and middle < _SMALLEST_EPOCH:
         seen["no unit"] += _count(known)
     unit = unit or ("s", "ms", "us", "ns")[np.searchsorted([1e11, 1e14, 1e17], middle)]
@@ -242,6 +245,15 @@ def _from_numbers(values: pa.Array, options: ReadOptions, seen: Counter[str]) ->
         scale = np.array([SECOND_US, 1000, 1, 0.001])[np.searchsorted([1e11, 1e14, 1e17], numbers)]
     us = (numbers / 1000 if unit == "ns" and np.isscalar(scale) else numbers * scale).round()
     return _possible(np.where(abs(us) < 1e18, us, -1e18).astype(np.int64))
+
+
+def _from_serial(values: pa.Array) -> Ints:
+    """Days as spreadsheets count them."""
+    numbers = parse_numbers(values)
+    seconds = np.where(abs(numbers) < 1e6, numbers - _EXCEL_1970, -1e6) * 86_400
+    # A typed fraction of a day is only nearly a whole second.
+    seconds = np.where(abs(seconds - seconds.round()) < 0.05, seconds.round(), seconds.round(3))
+    return _possible((seconds * 1000).round().astype(np.int64) * 1000)
 
 
 def _read_packed(texts: pa.Array, zone: str | None, times: Times) -> None:

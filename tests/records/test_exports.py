@@ -36,6 +36,7 @@ def text(header, line, footer="", mark="."):
         seconds = int(pd.Timestamp(time).timestamp())
         y, x = (str(value).replace(".", mark) for value in (lat, lon))
         fields = {"s": seconds, "serial": seconds / 86_400 + 25_569, "ye": round(lat * 1e7)}
+        fields["day"], fields["part"] = int(fields["serial"]), fields["serial"] % 1
         lines.append(line.format(i=i + 1, u=user, t=time, y=y, x=x, xe=round(lon * 1e7), **fields))
     return "\n".join([*filter(None, [header]), *lines, footer])
 
@@ -65,6 +66,10 @@ EXPORTS = {
     "excel-de.csv": text("Nutzer;Zeit;Breite;Länge", "{u};{t:%d.%m.%Y %H:%M:%S};{y};{x}", mark=","),
     "excel-us.csv": text("User ID,Date,Time,Lat,Long", "{u},{t:%m/%d/%y,%I:%M:%S %p},{y},{x}"),
     "excel-serial.csv": text("user,time,lat,lon", "{u},{serial:.8f},{y},{x}"),
+    "excel-serial-date.csv": text("user,date,time,lat,lon", "{u},{day},{t:%H:%M:%S},{y},{x}"),
+    "excel-serial-both.csv": text("user,date,time,lat,lon", "{u},{day},{part:.9f},{y},{x}"),
+    "fixed-width-ids.csv": text("user,time,lat,lon", "{u}\0\0,{t},{y},{x}"),
+    "fractional-epoch.txt": text("", "{u} {s}.00 {y} {x}"),
     "excel-text-ids.csv": text("user,time,lat,lon", '="{u}",{t},{y},{x}'),
     "r.csv": text('"","user","time","lat","lon"', '"{i}","{u}",{t},{y},{x}'),
     "pandas.csv": FRAME.to_csv(),
@@ -153,6 +158,26 @@ def test_a_file_without_a_header_says_what_was_assumed_and_keeps_its_places():
     assert (records.place_ids.tolist(), records.by_place) == (["22847"], False)
     assert "no header" in said(records)
     assert "'column 5' as the place id" in said(records)
+
+
+def test_ids_written_as_decimals_are_not_taken_for_latitudes():
+    records = read(text("", "{u}.0,{t},{y},{x}"))
+    assert [row[1:] for row in rows(records)] == [row[1:] for row in EXPECTED]
+
+
+def test_accents_count_the_same_however_they_are_stored():
+    assert read(CLEAN.replace("\n17", "\nZoë").replace("\n42", "\nZoe\u0308")).people == 1
+
+
+def test_a_database_mark_for_no_value_is_pointed_out():
+    assert "'NULL' counts as one person" in said(read(CLEAN.replace("\n42", "\nNULL")))
+
+
+@pytest.mark.parametrize("name", ["part-0000{}.csv", "calls_2024-03-0{}.csv"])
+def test_the_pieces_of_one_export_are_never_taken_for_people(name):
+    pieces = {name.format(i): CLEAN.replace("user", "sub") for i in (1, 2)}
+    with pytest.raises(problems.ColumnError, match="no column for the person"):
+        read(zipped(pieces), "export.zip")
 
 
 def test_guesses_are_shown():

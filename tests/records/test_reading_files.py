@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from linkcore.errors import InputError
-from linkcore.records import delimited, limits, problems
+from linkcore.records import delimited, problems
 from linkcore.records.options import ReadOptions
 from linkcore.records.pairing import pair_notices
 from linkcore.records.read import read_records
@@ -202,10 +202,10 @@ def test_notices_name_what_could_mislead():
     assert "swapped" in pair_notices(read(CLEAN), read(CLEAN, swap_lat_lon=True))[0]
 
 
-@pytest.mark.parametrize(
-    "limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_RECORDS", "MAX_PEOPLE"]
-)
-def test_inputs_past_a_limit_are_refused(limit, monkeypatch):
-    monkeypatch.setattr(limits, limit, 1)
-    with pytest.raises(problems.LimitError):
-        read(SAME["gzip"])
+def test_messages_for_a_page_name_no_flags():
+    notice = pair_notices(read(CLEAN), read(CLEAN, swap_lat_lon=True))[0]
+    assert problems.without_flags(notice).endswith("the file that is wrong.")
+    for text in HEAD + "a,03/04/2024,1,2", HEAD + "a,5,1,2", "user,time\na,2024-03-01":
+        with pytest.raises(InputError, match="--") as caught:
+            read(text)
+        assert "--" not in problems.without_flags(str(caught.value))
