@@ -66,7 +66,7 @@ def _traces(drawing: Drawing, centre: float, weighted: bool) -> list[go.Scatter]
             traces.append(go.Scatter(x=tips.real, y=tips.imag, mode="markers", marker=arrow))
     for trace in traces:
         trace.hoverinfo = "skip"
-    sizes = 6 + 18 * np.sqrt(shown.visits / shown.visits.max(initial=1))
+    sizes = 6 + 18 * np.sqrt(shown.visits / shown.visits.max(initial=20))
     places = go.Scatter(
         x=points.real,
         y=points.imag,

@@ -100,7 +100,8 @@ def mobility_graphs(
 
 def unique_graph_count(records: Records, top_n: int, cell_m: float = DEFAULT_CELL_M) -> int:
     """The people whose directed graph of `top_n` places has a shape that nobody else's has."""
-    return classify(find_walks(records, cell_m), top_n).unique if len(records) else 0
+    graphs = build_graphs(find_walks(records, cell_m), GraphSettings(top_n, labelled=False))
+    return classify(graphs, top_n).unique
 
 
 @dataclass(frozen=True, eq=False)

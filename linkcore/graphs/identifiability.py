@@ -4,7 +4,7 @@ Uniqueness is within this one file. It does not say that the shape would recur i
 privacy loss measures that.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from linkcore.arrays import Ints
 from linkcore.errors import SettingsError
 from linkcore.graphs.isomorphism import isomorphism_classes
-from linkcore.graphs.networks import GraphSettings, build_graphs
+from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks
 from linkcore.parallel import report_progress
 
@@ -102,24 +102,24 @@ def fewest_places(people: int, directed: bool) -> int:
     return 1 + sum(count < people for count in (DIRECTED_SHAPES if directed else UNDIRECTED_SHAPES))
 
 
-def classify(walks: Walks, n: int, directed: bool = True) -> Classes:
-    graphs = build_graphs(walks, GraphSettings(n, directed, labelled=False))
-    return Classes(n, directed, isomorphism_classes(graphs).astype(np.int32))
+def classify(graphs: Graphs, n: int) -> Classes:
+    return Classes(n, graphs.directed, isomorphism_classes(graphs).astype(np.int32))
 
 
 def measure_identifiability(walks: Walks, max_n: int = DEFAULT_MAX_N) -> Identifiability:
     if not 1 <= max_n <= LARGEST_MAX_N:
         raise SettingsError(f"The curves must end at from 1 to {LARGEST_MAX_N:,} places.")
-    curves: dict[bool, list[Classes]] = {True: [], False: []}
-    for n in range(max_n, 0, -1):
-        pruned = walks.top(n)
-        for directed, curve in curves.items():
-            unchanged = curve and pruned is walks
-            curve.append(
-                Classes(n, directed, curve[-1].leader)
-                if unchanged
-                else classify(pruned, n, directed)
-            )
-        walks = pruned
-        report_progress("Sorting graphs by shape", 1 - (n - 1) / max_n)
-    return Identifiability(tuple(curves[True][::-1]), tuple(curves[False][::-1]))
+    last = int(np.clip(walks.sizes.max(), 1, max_n))
+    directed, undirected = [], []
+    for n in range(last, 0, -1):
+        walks = walks.top(n)
+        graphs = build_graphs(walks, GraphSettings(n, labelled=False))
+        directed.append(classify(graphs, n))
+        undirected.append(classify(graphs.undirected(), n))
+        report_progress("Sorting graphs by shape", 1 - (n - 1) / last)
+
+    def to_the_end(curve: list[Classes]) -> tuple[Classes, ...]:
+        """Nothing changes once N passes everybody's number of places."""
+        return *curve[::-1], *(replace(curve[0], n=n) for n in range(last + 1, max_n + 1))
+
+    return Identifiability(to_the_end(directed), to_the_end(undirected))

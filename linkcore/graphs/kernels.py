@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from threadpoolctl import threadpool_limits
 
 from linkcore.arrays import Floats, Ints
 from linkcore.errors import SettingsError
 from linkcore.graphs import substructures
 from linkcore.graphs.networks import Graphs, side_by_side
 from linkcore.graphs.profile import compare_profiles
-from linkcore.graphs.ranking import Similarity
+from linkcore.graphs.ranking import Similarity, on_one_blas_thread
 
 PROFILE = "profile"
 GRAKEL_MOST_NODES = 250_000
@@ -124,7 +123,7 @@ def _commonest(counts: csr_array, most: int) -> Any:
     return holders > (np.sort(holders)[-most - 1] if len(holders) > most else 0)
 
 
-@threadpool_limits.wrap(1, "blas")
+@on_one_blas_thread
 def _embed(counts: csr_array) -> Floats:
     """φE, where M = EEᵀ says how alike two substructures are.
 

@@ -6,12 +6,11 @@ label or true pair is used.
 """
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from linkcore.arrays import Floats
 from linkcore.graphs.embedding import learn_embedding
 from linkcore.graphs.networks import MOST_PLACES, Graphs, GraphSettings, build_graphs, side_by_side
-from linkcore.graphs.ranking import Similarity
+from linkcore.graphs.ranking import Similarity, on_one_blas_thread
 from linkcore.graphs.trails import draw_trails
 from linkcore.graphs.traits import by_weight_alone, fingerprints, measure_traits
 from linkcore.graphs.visits import SPLIT_BETWEEN
@@ -24,14 +23,13 @@ _SAMPLE = 2000
 _BALANCING_ROUNDS = 10
 
 
-# The matrices are small, and on a busy machine BLAS threads mostly wait for one another.
-@threadpool_limits.wrap(1, "blas")
+@on_one_blas_thread
 def compare_profiles(people: Graphs, candidates: Graphs, seed: int = 0) -> Similarity:
     """The log-odds that each candidate is each person, give or take a constant for the person."""
     rng = np.random.default_rng(seed)
     (a, sample_a, pool_a), (b, sample_b, pool_b) = _describe(people), _describe(candidates)
-    rehearsed = _rehearse(side_by_side(pool_a, pool_b), rng)
-    embedding = learn_embedding(*(_standardise(part) for part in rehearsed), rng)
+    early, late = _rehearse(side_by_side(pool_a, pool_b), rng)
+    embedding = learn_embedding(_standardise(early), _standardise(late), rng)
     # Each side has its own scale, since one may be recorded more thinly than the other.
     left, right = embedding(_standardise(a)), embedding(_standardise(b))
 

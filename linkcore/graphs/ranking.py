@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from linkcore.arrays import Floats, Ints
 from linkcore.parallel import report_progress
 
 _SCORES_AT_ONCE = 4_000_000
+on_one_blas_thread = threadpool_limits.wrap(1, "blas")
+"""The matrices here are thin, and on a busy machine BLAS threads mostly wait for one another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,7 @@ def random_ranks(candidates: int) -> Ranks:
     return Ranks(np.arange(candidates), ones, -ones, candidates)
 
 
+@on_one_blas_thread
 def true_ranks(similarity: Similarity, people: Ints, right: Ints) -> Ranks:
     """The rank of candidate `right[i]` for person `people[i]`."""
     ahead, tied, rival = (np.zeros(len(people), np.int64) for _ in range(3))
@@ -95,6 +99,7 @@ def true_ranks(similarity: Similarity, people: Ints, right: Ints) -> Ranks:
     return Ranks(ahead, tied - ahead, rival, similarity.candidates)
 
 
+@on_one_blas_thread
 def best_candidates(similarity: Similarity, people: int, seed: int) -> tuple[Ints, Floats]:
     """Each person's best candidate, ties settled by lot, and its lead over the next best."""
     rng = np.random.default_rng(seed)

@@ -100,7 +100,7 @@ def measure_privacy_loss(
     """Rank the known people for each hidden graph. Only the scoring sees the truth."""
     labels = {name: kernel_named(name).label for name in kernels}
     known, hidden = build_graphs(threat.known, settings), build_graphs(threat.hidden, settings)
-    ranks = {}
+    ranks: dict[str, Ranks] = {}
     for name, label in labels.items():
         report_progress(label, len(ranks) / len(labels))
         similarity = compare_graphs(name, hidden, known, seed, use_grakel=use_grakel)

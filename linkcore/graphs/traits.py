@@ -99,7 +99,7 @@ def _of_moves(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
     heaviest_first = np.argsort(owner * (weight.max(initial=0) + 1) - weight)
     edge_band = np.searchsorted(_EDGE_BANDS, positions_within(graphs.edge_counts), "right")
     return [
-        *(np.bincount(owner, kind, people) for kind in kinds),
+        *(np.bincount(owner, kind, people).astype(float) for kind in kinds),
         flows[:, np.triu(np.ones((hubs, hubs), bool)).ravel()],
         _by_band(people, owner, edge_band, len(_EDGE_BANDS) + 1, weight[heaviest_first] - 1),
         _by_band(people, owner, hub[source], hubs, there_and_back),

@@ -7,7 +7,7 @@ from graph_cases import graphs_of, habitual_routes, records_of, renumbered
 
 from linkcore.errors import SettingsError
 from linkcore.graphs import kernels, ranking
-from linkcore.graphs.analysis import analyse_graphs, rank_by_shape
+from linkcore.graphs.analysis import analyse_graphs, rank_by_shape, unique_graph_count
 from linkcore.graphs.kernels import KERNELS, as_grakel, compare_graphs
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.ranking import Similarity, best_candidates, random_ranks, true_ranks
@@ -149,7 +149,9 @@ def test_a_copy_is_matched_in_full_and_strangers_at_chance():
 
 def test_an_empty_release_gives_no_guess():
     records = records_of("ab", "abc")
-    assert rank_by_shape(records, take_rows(records, records.person < 0)).best.tolist() == [-1, -1]
+    empty = take_rows(records, records.person < 0)
+    assert rank_by_shape(records, empty).best.tolist() == [-1, -1]
+    assert unique_graph_count(empty, 5) == 0
 
 
 def test_two_files_are_scored_by_their_truth():
