@@ -18,22 +18,19 @@ outcome = Outcome(own.bench, protections, settings)
 below = st.empty()
 with outcome.controls:
     wants_search = panels.action_buttons(own)
-    status = st.container()
     protection_controls(study.a)
 
-with status, friendly_errors():
+with outcome.status, friendly_errors():
     if wants_search:
         panels.run_search(own, settings)
-    if search and (search.pick is None or search.pick.protections == protections):
+    if search:
         panels.search_result(search)
-
-with outcome.progress, friendly_errors():
     with working("Trying the attackers"):
         outcome.fill_in()
     with below.container():
-        if own.pinned:
-            panels.pinned_panel(own, settings)
         if search and not search.obstacles:
             panels.frontier_panel(search, protections)
+        if own.pinned:
+            panels.pinned_panel(own, settings)
         if protections.chosen:
             panels.hourly_panel(own, protections)

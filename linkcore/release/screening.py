@@ -36,7 +36,9 @@ _MIXES: tuple[dict[str, float], ...] = (
 )
 """How far along its slider each protection goes at a mix's full strength."""
 _STRENGTHS = 12
-_ROWS_TO_DRAW = 25_000_000
+_ROWS_TO_DRAW = 15_000_000
+_TRIALS = 80, 300
+"""The fewest and the most, however large or small the file."""
 _COST_OF_A_SLIDER = 0.004
 """Of two releases that are nearly as useful, the one that is simpler to explain wins."""
 _COST_OF_EXCESS = 0.12
@@ -69,7 +71,7 @@ class Screen:
         self._attackers = [ACQUAINTANCE]
         if ACQUAINTANCE not in self.settings.attackers:
             self._attackers = list(self.bench.attackers(self.settings)[1:2])
-        self._budget = int(np.clip(_ROWS_TO_DRAW / len(records), 80, 400))
+        self._budget = int(np.clip(_ROWS_TO_DRAW / len(records), *_TRIALS))
         self._random = np.random.default_rng(self.settings.seed)
         self._refuted: set[Protections] = set()
         self._drawn: set[Protections] = set()

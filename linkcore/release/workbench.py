@@ -48,7 +48,7 @@ class Workbench:
 
     def usefulness(self, protections: Protections) -> Usefulness:
         return self._once(
-            protections, lambda: measure_usefulness(self.release(protections), self.pictures)
+            protections, lambda: measure_usefulness(self._drawn(protections)[1], self.pictures)
         )
 
     def attackers(self, settings: RiskSettings) -> tuple[str, ...]:

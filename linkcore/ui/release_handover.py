@@ -51,8 +51,8 @@ def export_card(bench: Workbench, plan: Plan, assessment: Assessment) -> bool:
 def report_card(bench: Workbench, plan: Plan, assessment: Assessment, is_exported: bool) -> None:
     st.subheader("The report", anchor=False)
     st.markdown(
-        "One HTML file that prints: the files' digests, the settings, the results, their limits, "
-        "and room to sign. It holds no ids, coordinates or secret."
+        "One HTML file that prints, with the results, their limits and room to sign. It holds "
+        "no ids, coordinates or secret."
     )
     button = st.container()
     with_ids = st.checkbox(

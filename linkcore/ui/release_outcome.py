@@ -50,28 +50,29 @@ class Outcome:
 
     def __post_init__(self) -> None:
         self._lead = st.empty()
-        self.controls, right = st.columns([2, 3], gap="large")
-        self._verdict, self._risk, self._worst, self._cost = (right.empty() for _ in range(4))
-        self.progress = right.container()
-        if not self.bench.has_run(ACQUAINTANCE, self.protections, self.settings):
+        left, right = st.columns([2, 3], gap="large")
+        self.controls, self._cost = left.container(), left.empty()
+        self._verdict, self._risk, self._worst = (right.empty() for _ in range(3))
+        self.status = right.container()
+        if self.bench.has_run(ACQUAINTANCE, self.protections, self.settings):
+            self._draw_risks()
+            self._draw_cost()
+        else:
             self._blank()
 
     def fill_in(self) -> None:
         """The release's quickest figures first, and the untouched file's slowest last."""
         quick, *slow = self.bench.attackers(self.settings)
-        self.bench.finding(quick, self.protections, self.settings)
-        self._draw_risks()
-        with self._cost.container():
-            facts(describe_usefulness(self.bench.usefulness(self.protections)))
-            note(
-                "An error is the share of that picture that is now in the wrong place: records by "
-                "1 km cell, records by hour, and moves between 5 km zones (or place ids for both)."
-            )
+        self._run(quick, self.protections)
+        self._draw_cost()
         self._run(quick, _AS_IT_IS)
         self._draw_worst_case()
-        for protections in (self.protections, _AS_IT_IS):
-            for attacker in slow:
-                self._run(attacker, protections)
+        for attacker in slow:
+            self._run(attacker, self.protections)
+        if uniqueness := self.bench.assess(self.protections, self.settings).uniqueness:
+            self._draw_worst_case(uniqueness.graphs.exposed)
+        for attacker in slow:
+            self._run(attacker, _AS_IT_IS)
 
     def _run(self, attacker: str, protections: Protections) -> None:
         if not self.bench.has_run(attacker, protections, self.settings):
@@ -123,15 +124,27 @@ class Outcome:
             f"people {wording.meaning(risk, assessment)}{ending}"
         )
 
-    def _draw_worst_case(self) -> None:
+    def _draw_cost(self) -> None:
+        with self._cost.container():
+            facts(describe_usefulness(self.bench.usefulness(self.protections)))
+            note(
+                "An error is the share of that picture that is now misplaced: records by 1 km "
+                "cell, records by hour, and moves between 5 km zones (or by place id)."
+            )
+
+    def _draw_worst_case(self, unique_graphs: int | None = None) -> None:
         points = min(self.settings.sightings, POINTS[-1])
         after, before = (
             self.bench.worst_case(protections, self.settings)[points - 1]
             for protections in (self.protections, _AS_IT_IS)
         )
-        if after.exposed is not None:
-            self._worst.html(
-                f'<p class="lc-worst">Worst case: their most telling {points} records single out '
-                f"<b>{wording.bounded(after)}</b> people, against {wording.bounded(before)} before."
-                " This does not decide the verdict.</p>"
-            )
+        if after.exposed is None:
+            return
+        text = (
+            f"Not part of the verdict: in the worst case, their most telling {points} "
+            f"record{'s' * (points > 1)} would single out <b>{wording.bounded(after)}</b> people "
+            f"({wording.bounded(before)} before)."
+        )
+        if unique_graphs is not None:
+            text += f" The pattern of moves is unique for {unique_graphs:,}."
+        self._worst.html(f'<p class="lc-worst">{text}</p>')

@@ -77,9 +77,10 @@ def pinned_panel(desk: Desk, settings: RiskSettings) -> None:
             f"Scenario {number}": _column(desk, protections, settings)
             for number, protections in enumerate(desk.pinned, 1)
         }
+        columns["The sliders now"] = _column(desk, desk.protections, settings)
     st.html(pd.DataFrame(columns).to_html(border=0, classes="lc-table lc-scenarios"))
     places = st.columns(len(columns) + 1)[1:]
-    for protections, title, place in zip(desk.pinned, columns, places, strict=True):
+    for protections, title, place in zip(desk.pinned, columns, places, strict=False):
         row = place.container(horizontal=True, horizontal_alignment="right")
         row.button("Use", f"use-{title}", on_click=adopt, args=(protections,))
         row.button("Unpin", f"unpin-{title}", on_click=desk.pinned.remove, args=(protections,))
