@@ -26,7 +26,7 @@ def add_parser(commands: argparse._SubParsersAction[argparse.ArgumentParser]) ->
 def run(args: argparse.Namespace) -> int:
     from linkcore.records.write import write_csv
 
-    records = read_file(args.file, args)
+    records = read_file(args.file, args, to_analyse=False)
     if args.out:
         write_csv(records.to_frame(), args.out, inputs=(args.file, args.towers))
     facts = _facts(records)

@@ -72,13 +72,16 @@ def reading_options(path: str, args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**chosen)
 
 
-def read_file(path: str, args: argparse.Namespace) -> Records:
+def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -> Records:
     """The records of a file or folder. Notices go to standard error."""
+    from linkcore.cost import check_analysis
     from linkcore.records.read import read_records
 
     records = read_records(path, reading_options(path, args))
     if records.report:
         print_notices(f"{records.name}: {notice}" for notice in records.report.notices)
+    if to_analyse:
+        check_analysis(len(records))
     return records
 
 

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
+from linkcore import cost
 from linkcore.errors import LinkcoreError
 from linkcore.locations import ASSETS_DIR
 from linkcore.parallel import watching
@@ -38,6 +39,13 @@ def start_page(title: str, question: str) -> Study:
         st.caption(question)
     study = current()
     st.sidebar.html(_loaded_card(study))
+    records = len(study.a) + len(study.b or ())
+    try:
+        if wait := cost.announce(title, records, study.b is not None):
+            note(wait)
+    except cost.TooLargeError as error:
+        show_text(str(error), "error")
+        st.stop()
     return study
 
 
@@ -71,6 +79,8 @@ def friendly_errors() -> Iterator[None]:
         yield
     except LinkcoreError as error:
         show_text(str(error), "error")
+    except MemoryError:
+        show_text(f"{cost.OUT_OF_MEMORY} Your data is still loaded.", "error")
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import runtime
 
 from linkcore.cli.serve import DEMO_VARIABLE
+from linkcore.cost import OUT_OF_MEMORY
 from linkcore.errors import LinkcoreError
 from linkcore.ui.text import show_text
 
@@ -112,7 +113,7 @@ def report_failure(error: Exception) -> bool:
     if isinstance(error, LinkcoreError):
         show_text(str(error), "error")
     elif isinstance(error, MemoryError):
-        show_text("This step needs more memory than is free. Your data is still loaded.", "error")
+        show_text(f"{OUT_OF_MEMORY} Your data is still loaded.", "error")
     else:
         show_text(
             f"Linkcore could not finish this page ({type(error).__name__}). Your data is still "

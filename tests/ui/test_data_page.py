@@ -81,6 +81,12 @@ def test_a_file_that_cannot_be_read_leaves_the_loaded_data_alone():
     assert loaded(app) is before
 
 
+def test_messages_name_no_command_line_flags():
+    app = start(sources.UPLOAD)
+    upload(app, "A", table(header="who,time,lat,lon"))
+    assert "If it is one of them, say which." in shown(app)
+
+
 def test_ambiguous_dates_are_asked_about_and_read_as_answered():
     app = start(sources.UPLOAD)
     upload(app, "A", table(date="{:02}/04/2024"))
