@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from linkcore.api import link, read
+    from linkcore.cluster import on_cluster
     from linkcore.errors import LinkcoreError
     from linkcore.linkage.evaluation import evaluate
     from linkcore.records.truth import read_truth
@@ -19,6 +20,7 @@ _MODULES = {
     "evaluate": "linkage.evaluation",
     "link": "api",
     "load_sample": "samples",
+    "on_cluster": "cluster",
     "read": "api",
     "read_truth": "records.truth",
     "simulate_town": "simulation.town",
@@ -28,6 +30,7 @@ __all__ = [
     "evaluate",
     "link",
     "load_sample",
+    "on_cluster",
     "read",
     "read_truth",
     "simulate_town",

@@ -1,6 +1,7 @@
 """Records to sparse person-by-bin counts. A bin is a place during a slot of time."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -157,11 +158,25 @@ def bin_records(*files: Records, resolution: Resolution) -> Bins:
     places = assign_places(*files, cell_m=resolution.cell_m)
     clock = Clock.covering(*files, resolution=resolution)
     slots, slot_codes = number_values([clock.slots(file.time_us) for file in files])
-    codes, place, slot = _number_pairs(
-        np.concatenate(places.of_records), np.concatenate(slot_codes), places.count, len(slots)
+    codes, place, slot = number_pairs(places.of_records, slot_codes)
+    return Bins(files, places, clock, codes, place, slots[slot])
+
+
+def number_pairs(
+    majors: Sequence[Ints], minors: Sequence[Ints]
+) -> tuple[tuple[Ints, ...], Ints, Ints]:
+    """Number the distinct pairs of two kinds of code, across several columns, in order of major.
+
+    Returns each column's numbers, then the major and the minor code of each number.
+    """
+    major, minor = np.concatenate(majors), np.concatenate(minors)
+    sizes = int(major.max(initial=0)) + 1, int(minor.max(initial=0)) + 1
+    codes, *pairs = _number_pairs(major, minor, *sizes)
+    return (
+        tuple(np.split(codes, np.cumsum([len(column) for column in majors])[:-1])),
+        pairs[0],
+        pairs[1],
     )
-    ends = np.cumsum([len(file) for file in files])
-    return Bins(files, places, clock, tuple(np.split(codes, ends[:-1])), place, slots[slot])
 
 
 def count_matrix(records: Records, labels: Ints, label_count: int) -> csr_array:

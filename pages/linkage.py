@@ -1,30 +1,42 @@
 """Linkage: how do the attacks compare, and why was this pair linked?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
-from linkcore.ui import experiment_panels
-from linkcore.ui.attack_controls import attack_controls, contenders, tuning_control
+from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, PAPER_ATTACKS
+from linkcore.ui.attack_controls import attack_controls, clock_control, contender, tuning_control
+from linkcore.ui.combined_panels import clock_panel, probability_panel
+from linkcore.ui.experiment_panels import (
+    parameters_panel,
+    quartile_panel,
+    terms_panel,
+    trade_off_panel,
+)
 from linkcore.ui.link_panels import links_panel
-from linkcore.ui.page import friendly_errors, headline, start_page, working
+from linkcore.ui.page import friendly_errors, start_page, working
+from linkcore.ui.second_file import two_files
 from linkcore.ui.threshold_panel import threshold_panel
 
 study = start_page("Linkage", "Which accounts in the two files can an attacker pair up?")
-if study.b is None:
-    headline("Linking needs two files, and one is loaded. Add a second on the Data page.")
-    st.stop()
 
 with friendly_errors():
-    settings = attack_controls()
-    tune = study.truth is not None and tuning_control()
-    with working("Running the attacks"):
-        runs = contenders(study.a, study.b, study.truth, settings, tune)
-    by_name = {run.linkage.attack: run for run in runs}
+    study = two_files(study)
+    if study.b is None:
+        st.stop()
+    a, truth, settings = study.a, study.truth, attack_controls()
+    tune = truth is not None and tuning_control()
+    with working("Running the combined attack"):
+        combined = contender(DEFAULT_ATTACK, a, study.b, truth, settings)
+    b = clock_control(combined.linkage, study.b)
+    with working("Running the paper's attacks"):
+        runs = {DEFAULT_ATTACK: combined}
+        runs |= {name: contender(name, a, b, truth, settings, tune) for name in PAPER_ATTACKS}
 
     top = st.container()
     name = st.segmented_control(
         "Look closer at",
-        list(ATTACKS),
+        list(runs),
         default=DEFAULT_ATTACK,
         required=True,
         format_func=lambda name: ATTACKS[name].label,
@@ -32,20 +44,18 @@ with friendly_errors():
         persist_state="session",
         help=" ".join(f"{attack.label} {attack.story}." for attack in ATTACKS.values()),
     )
+    chosen, poisson = runs[name], runs["poisson"].linkage
     with top:
-        threshold_panel(runs, by_name[name])
+        threshold_panel(list(runs.values()), chosen)
 
-    poisson, truth = by_name["poisson"].linkage, study.truth
-    panels = {"Links": lambda: links_panel(by_name[name])}
+    panels: dict[str, Callable[[], None]] = {"Links": lambda: links_panel(chosen)}
     if truth:
-        panels["Who is found"] = lambda: experiment_panels.quartile_panel(
-            by_name[name], truth, settings.resolution.cell_m
-        )
-        panels["Best trade-off"] = lambda: experiment_panels.trade_off_panel(runs)
-    panels["Poisson parameters"] = lambda: experiment_panels.parameters_panel(
-        poisson, truth, settings
-    )
-    panels["Poisson terms"] = lambda: experiment_panels.terms_panel(poisson, truth, settings)
+        panels["Who is found"] = lambda: quartile_panel(chosen, truth, settings.resolution.cell_m)
+        panels["Best trade-off"] = lambda: trade_off_panel(list(runs.values()))
+    panels["Probabilities"] = lambda: probability_panel(combined)
+    panels["Clocks"] = lambda: clock_panel(combined.linkage)
+    panels["Poisson parameters"] = lambda: parameters_panel(poisson, truth, settings)
+    panels["Poisson terms"] = lambda: terms_panel(poisson, truth, settings)
     for tab, panel in zip(st.tabs(list(panels), on_change="rerun"), panels.values(), strict=True):
         if tab.open:
             with tab:

@@ -23,6 +23,8 @@ _TUNING = {
     "n0": (float, "nflx: visits that multiply a place's weight by e (default: 1000)"),
     "tau_hours": (float, "nflx: gap that divides a place's weight by e (default: 168)"),
 }
+_BINS = ("cell_m", "time_bins", "window_min")
+_SETTINGS = ("attack", "seed", "count_repeats", "align_clocks", "exact", *_BINS, *_TUNING)
 
 
 def add_parser(commands: Any) -> None:
@@ -32,7 +34,7 @@ def add_parser(commands: Any) -> None:
     parser.add_argument("a", metavar="A", help="first file or folder")
     parser.add_argument("b", metavar="B", help="second file or folder")
     parser.add_argument(
-        "--attack", metavar="NAME", help="poisson, hist, wyci or nflx (default: the strongest)"
+        "--attack", metavar="NAME", help="combined (the default), poisson, hist, wyci or nflx"
     )
     parser.add_argument("--truth", metavar="FILE", help="true pairs, to count the links against")
     parser.add_argument("--cell-m", type=float, metavar="M", help="cell size (default: 500)")
@@ -45,9 +47,15 @@ def add_parser(commands: Any) -> None:
     parser.add_argument("--out", metavar="FILE", help="write the links as CSV")
     parser.add_argument("--seed", type=int, default=0, help="settles ties (default: 0)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    tuning = parser.add_argument_group("the attacks' parameters")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="score pairs on this Dask scheduler")
+    tuning = parser.add_argument_group(
+        "the paper's attacks", "The combined attack has no settings."
+    )
     tuning.add_argument(
         "--count-repeats", action="store_true", help="count every record in a bin, not one a person"
+    )
+    tuning.add_argument(
+        "--align-clocks", action="store_true", help="correct an offset between the clocks first"
     )
     tuning.add_argument(
         "--exact", action="store_true", help="prove the matching the best, even on very large files"
@@ -60,6 +68,7 @@ def add_parser(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from linkcore.api import link
+    from linkcore.cluster import on_cluster
     from linkcore.records.pairing import pair_notices
     from linkcore.records.truth import read_truth
     from linkcore.records.write import write_csv
@@ -70,17 +79,16 @@ def run(args: argparse.Namespace) -> int:
     print_notices(pair_notices(a, b))
     truth = read_truth(args.truth, a, b) if args.truth else None
     print_notices(truth.notices if truth else ())
-    names = [
-        "attack",
-        "cell_m",
-        "time_bins",
-        "window_min",
-        "seed",
-        "count_repeats",
-        "exact",
-        *_TUNING,
-    ]
-    linkage = link(a, b, **{n: getattr(args, n) for n in names if getattr(args, n) is not None})
+    with on_cluster(args.scheduler):
+        linkage = link(
+            a,
+            b,
+            **{name: value for name in _SETTINGS if (value := getattr(args, name)) is not None},
+        )
+    if linkage.clock:
+        print_notices([f"{linkage.clock} The times were corrected."])
+    if linkage.attack == "combined" and any(getattr(args, name) for name in _BINS):
+        print_notices(["The combined attack uses every scale, so the size of bins is ignored."])
     if args.eccentricity is not None:
         linkage = linkage.at_least(args.eccentricity)
     if args.out:
@@ -101,6 +109,11 @@ def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
         "shortfall": linkage.shortfall,
         "parameters": linkage.model.parameters,
     }
+    if linkage.expected_correct is not None:
+        figures["expected_correct"] = linkage.expected_correct
+    if linkage.clock is not None:
+        figures["clock_offset_hours"] = linkage.clock.hours
+        figures["clock_summer_hours"] = linkage.clock.summer_hours
     if truth is None:
         return figures
     evaluation = evaluate(linkage, truth)
@@ -117,15 +130,20 @@ def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
 
 def _summary(figures: dict[str, Any]) -> str:
     lines = ["The {attack} attack made {links:,} links between {users_a:,} and {users_b:,} people."]
+    if "expected_correct" in figures:
+        lines.append("By its own probabilities, about {expected_correct:,.0f} of them are right.")
     if "correct" in figures:
         lines += [
             "{correct:,} of {true_pairs:,} people were linked correctly; "
             "guessing would link {chance:.2g}.",
             "{correct_at_90_precision:,} were linked at 90% precision.",
         ]
-    else:
+    elif "expected_correct" not in figures:
         lines.append("With no --truth, how many of them are right is not known.")
     if figures["shortfall"]:
         lines.append("The best possible matching scores at most {shortfall:,.3g} more in all.")
-    parameters = [f"{name} = {value:.3g}" for name, value in figures["parameters"].items()]
+    parameters = [
+        f"{name} = {value:{',.0f' if value >= 100 else '.3g'}}"
+        for name, value in figures["parameters"].items()
+    ]
     return "\n".join([line.format(**figures) for line in lines] + [", ".join(parameters)]).strip()

@@ -35,7 +35,7 @@ def new_precision_recall(height: int = 380) -> go.Figure:
 
 def add_curve(figure: go.Figure, evaluation: Evaluation, name: str, line: dict[str, Any]) -> None:
     thresholds, links, correct = evaluation.curve()
-    shown = _thin(len(links))
+    shown = thin(len(links))
     figure.add_scatter(
         x=correct[shown] / evaluation.true_pairs,
         y=correct[shown] / links[shown],
@@ -100,5 +100,6 @@ def _add_dot(figure: go.Figure, x: float, y: float, group: str, colour: str) -> 
     )
 
 
-def _thin(count: int) -> Ints:
+def thin(count: int) -> Ints:
+    """The points of a long curve that are worth drawing."""
     return np.linspace(0, count - 1, min(count, _POINTS)).round().astype(int)

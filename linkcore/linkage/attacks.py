@@ -1,10 +1,13 @@
 """The attacks, by name. To add one, write a function of this signature and list it here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkcore.errors import SettingsError
 from linkcore.linkage.baselines import hist, nflx, wyci
+from linkcore.linkage.combined.attack import combined
+from linkcore.linkage.combined.clock import find_offset
+from linkcore.linkage.combined.traces import trace_pair
 from linkcore.linkage.poisson import poisson
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
@@ -22,6 +25,9 @@ class Attack:
 
 _BINNED = ("resolution", "count_repeats")
 ATTACKS = {
+    "combined": Attack(
+        "Combined", "weighs habits, coincidences and clashes at many scales", combined, ()
+    ),
     "poisson": Attack(
         "Poisson",
         "counts the times two accounts were in one place at once",
@@ -39,11 +45,14 @@ ATTACKS = {
         (*_BINNED, "n0", "tau_hours"),
     ),
 }
-DEFAULT_ATTACK = "hist"
-"""The strongest on real data."""
+PAPER_ATTACKS = ("poisson", "hist", "wyci", "nflx")
+DEFAULT_ATTACK = "combined"
 
 
 def run_attack(name: str, first: Records, second: Records, settings: LinkSettings) -> Linkage:
     if name not in ATTACKS:
         raise SettingsError(f"There is no attack named {name!r}. Choose from {', '.join(ATTACKS)}.")
+    if settings.align_clocks and name in PAPER_ATTACKS:
+        offset = find_offset(trace_pair(first, second, settings.seed))
+        return replace(ATTACKS[name].run(first, offset.correct(second), settings), clock=offset)
     return ATTACKS[name].run(first, second, settings)

@@ -24,14 +24,16 @@ class Contender:
 
 
 def standings(contenders: list[Contender], eccentricity: float) -> pd.DataFrame:
-    """Each attack's `links` at a threshold and, with the truth, how many are `correct`."""
+    """Each attack's `links` at a threshold and how many are `correct`, or else `expected` to be."""
     rows = []
     for each in contenders:
-        links = np.count_nonzero(each.linkage.eccentricity >= eccentricity)
-        row = {"attack": each.label, "links": links}
+        kept = each.linkage.at_least(eccentricity)
+        row: dict[str, object] = {"attack": each.label, "links": len(kept)}
         if each.evaluation:
             point = each.evaluation.at(eccentricity)
             row |= {"correct": point.correct, "precision": point.precision, "recall": point.recall}
+        else:
+            row["expected"] = kept.expected_correct
         rows.append(row)
     return pd.DataFrame(rows)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkcore.arrays import Floats, Ints
+from linkcore.linkage.combined.clock import ClockOffset
 from linkcore.linkage.matching import Pairs
 from linkcore.records.table import Records
 
@@ -38,6 +39,8 @@ class Linkage:
     """By how many standard deviations the score beats the best other candidate's."""
     model: Model = field(repr=False)
     probability: Floats | None = field(default=None, repr=False)
+    clock: ClockOffset | None = None
+    """The offset between the files' clocks, if one was sought. `second` is already corrected."""
     shortfall: float = 0.0
     """The best possible matching scores at most this much more; 0 when this one is proved best."""
 
@@ -58,6 +61,11 @@ class Linkage:
 
     def __len__(self) -> int:
         return len(self.a)
+
+    @property
+    def expected_correct(self) -> float | None:
+        """How many of the links the attack itself expects to be right, if it can tell."""
+        return None if self.probability is None else float(self.probability.sum())
 
     def at_least(self, eccentricity: float) -> "Linkage":
         """The links whose eccentricity is this or more."""

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from linkcore.arrays import Floats, Ints, compiled, compiled_in_place, inlined
+from linkcore.cluster import map_anywhere
 from linkcore.linkage.sparse_scores import SparseScores, term
-from linkcore.parallel import map_blocks
 
 _BLOCK_WORK = 30_000_000
 _LEAST_BLOCKS = 8
@@ -46,13 +45,12 @@ def scan(scores: SparseScores, rows: Ints, handicap: Floats, keep: int) -> Scan:
     count = max(_LEAST_BLOCKS, int(work[-1] // _BLOCK_WORK))
     blocks = np.split(rows, np.searchsorted(work, np.linspace(0, work[-1], count + 1)[1:-1]))
     by_term = np.argsort(-scores.column_term)
-    parts = map_blocks(partial(_scan_block, scores, by_term, handicap, keep), blocks, "Scoring")
+    parts = map_anywhere(_scan_block, (scores, by_term, handicap, keep), blocks, "Scoring")
     return Scan(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def _scan_block(
-    scores: SparseScores, by_term: Ints, handicap: Floats, keep: int, rows: Ints
-) -> tuple[np.ndarray, ...]:
+def _scan_block(task: tuple[SparseScores, Ints, Floats, int], rows: Ints) -> tuple[np.ndarray, ...]:
+    scores, by_term, handicap, keep = task
     columns = np.full((len(rows), keep), -1, np.int32)
     shared = np.zeros((len(rows), keep))
     summary = np.zeros((len(rows), 6))

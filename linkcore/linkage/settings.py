@@ -14,6 +14,8 @@ class LinkSettings:
     """Settles ties."""
     count_repeats: bool = False
     """Count every record in a bin. The paper counts a person once per bin."""
+    align_clocks: bool = False
+    """Correct an offset between the files' clocks first, as the combined attack always does."""
     exact: bool = False
     """Prove the matching the best however long it takes. Small files always get that proof."""
     p1: float | None = None

@@ -5,17 +5,20 @@ import streamlit as st
 from linkcore.linkage.attacks import ATTACKS, run_attack
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.evaluation import evaluate
+from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.linkage.tuning import TUNABLE, tune_with_truth
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
 from linkcore.ui.controls import resolution_controls
+from linkcore.ui.page import show_text
 from linkcore.ui.state import remember
 
 _DEFAULTS = LinkSettings()
 
 
 def attack_controls() -> LinkSettings:
+    st.sidebar.caption("The combined attack has no settings. These are for the paper's four.")
     resolution = resolution_controls()
     with st.sidebar.expander("Attack settings"):
         repeats = st.toggle(
@@ -80,18 +83,32 @@ def tuning_control() -> bool:
     )
 
 
-def contenders(
-    a: Records, b: Records, truth: Truth | None, settings: LinkSettings, tune: bool
-) -> list[Contender]:
-    """Every attack's run. Each is computed again only when a setting that it reads has changed."""
-    runs = []
-    for name, attack in ATTACKS.items():
-        own = settings.only(attack.reads)
-        tuned = False
-        if tune and truth and name in TUNABLE:
-            own, tuned = remember(tune_with_truth, name, a, b, truth, own), True
-        linkage = remember(run_attack, name, a, b, own)
-        runs.append(
-            Contender(linkage, remember(evaluate, linkage, truth) if truth else None, tuned)
-        )
-    return runs
+def clock_control(combined: Linkage, b: Records) -> Records:
+    """The second file as the paper's attacks get it: on the first one's clock, unless declined."""
+    if not combined.clock:
+        return b
+    show_text(f"{combined.clock} The combined attack corrects for this.")
+    wanted = st.sidebar.toggle(
+        "Correct the clocks for all attacks",
+        True,
+        key="align_clocks",
+        persist_state="session",
+        help="Give the paper's attacks the correction that the combined attack found.",
+    )
+    return combined.second if wanted else b
+
+
+def contender(
+    name: str,
+    a: Records,
+    b: Records,
+    truth: Truth | None,
+    settings: LinkSettings,
+    tune: bool = False,
+) -> Contender:
+    """An attack's run. It is computed again only when a setting that it reads has changed."""
+    own, tuned = settings.only(ATTACKS[name].reads), False
+    if tune and truth and name in TUNABLE:
+        own, tuned = remember(tune_with_truth, name, a, b, truth, own), True
+    linkage = remember(run_attack, name, a, b, own)
+    return Contender(linkage, remember(evaluate, linkage, truth) if truth else None, tuned)

@@ -14,6 +14,9 @@ _COLUMNS = {
     "user_b": st.column_config.TextColumn("In B"),
     "score": st.column_config.NumberColumn("Score", format="%.2f"),
     "eccentricity": st.column_config.NumberColumn("Eccentricity", format="%.2f"),
+    "probability": st.column_config.NumberColumn("Probability", format="percent", step=0.001),
+    "reason": st.column_config.TextColumn("Reason"),
+    "found": st.column_config.TextColumn("What was found", width="large"),
     "right": st.column_config.CheckboxColumn("Right"),
     "place": st.column_config.TextColumn("Place"),
     "lat": st.column_config.NumberColumn("Latitude", format="%.4f"),
@@ -51,16 +54,28 @@ def links_panel(contender: Contender) -> None:
     evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
     with right:
         if figure := pair_map(linkage, link, evidence):
-            chart(figure, "Where the two accounts were seen. Rings mark what they share.")
+            chart(
+                figure,
+                "Where the two accounts were seen. Any rings mark the middle of shared cells.",
+            )
         chart(pair_timeline(linkage, link, evidence), "When they were seen: a stroke a record.")
     st.subheader("Why these two were linked", anchor=False)
+    if "reason" in evidence:
+        evidence = evidence.round(1)
     st.dataframe(evidence, column_config=_COLUMNS, hide_index=True)
     note(_scoring_note(linkage))
 
 
 def _scoring_note(linkage: Linkage) -> str:
     attack = ATTACKS[linkage.attack]
-    text = f"{attack.label} {attack.story}. Each row is something that the two accounts share."
+    text = f"{attack.label} {attack.story}. "
+    if linkage.probability is None:
+        text += "Each row is something that the two accounts share."
+    else:
+        text += (
+            "Each weight compares this pair with the two accounts' other candidates: 0 is no "
+            "better than they are, and every 2.3 makes the link ten times likelier."
+        )
     if linkage.shortfall:
         text += f" The best possible matching scores at most {linkage.shortfall:,.3g} more in all."
     return text

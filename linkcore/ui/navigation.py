@@ -17,9 +17,14 @@ class Screen(NamedTuple):
 
 
 SCREENS = (
+    Screen("verdict", "Verdict", "gavel"),
     Screen("data", "Data", "table_view"),
     Screen("overlap", "Overlap", "join_inner"),
     Screen("linkage", "Linkage", "link"),
+    Screen("graphs", "Mobility graphs", "hub"),
+    Screen("what_if", "What if", "tune"),
+    Screen("report", "Report", "description"),
+    Screen("learn", "Learn", "school"),
 )
 
 ROUTES = [Route(f"/{SCREENS[0].name}", RedirectResponse("/"))]

@@ -9,7 +9,13 @@ from linkcore.records.write import csv_bytes
 from linkcore.ui.live_slider import live_slider
 from linkcore.ui.page import chart, headline
 
-_FORMATS = {"links": "{:,}", "correct": "{:,}", "precision": "{:.0%}", "recall": "{:.0%}"}
+_FORMATS = {
+    "links": "{:,}",
+    "expected": "{:,.0f}",
+    "correct": "{:,}",
+    "precision": "{:.0%}",
+    "recall": "{:.0%}",
+}
 
 
 @st.fragment
@@ -53,11 +59,10 @@ def threshold_panel(contenders: list[Contender], chosen: Contender) -> None:
 
 def _lead(table: pd.DataFrame, chosen: Contender) -> str:
     if chosen.evaluation is None:
-        links = table.set_index("attack")["links"][chosen.label]
+        best = table.dropna().iloc[0]
         return (
-            f"{chosen.label} proposes {links:,} links between {chosen.linkage.first.people:,} and "
-            f"{chosen.linkage.second.people:,} people. With no truth file, how many are right is "
-            "not known."
+            f"{best['attack']} makes {best['links']:,} links and estimates that "
+            f"{best['expected']:,.0f} are right. With no truth file, that cannot be checked."
         )
     best = table.sort_values("correct", ascending=False, kind="stable").iloc[0]
     chance = chosen.evaluation.chance

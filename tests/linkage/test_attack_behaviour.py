@@ -72,7 +72,11 @@ def test_identical_people_have_one_chance_in_ten(attack):
     assert np.mean([evaluate(run, same_order(10)).correct for run in runs]) == pytest.approx(
         1, abs=0.6
     )
-    assert not np.any([run.eccentricity.any() for run in runs])
+    for run in runs:
+        if run.probability is None:
+            assert not run.eccentricity.any()
+        else:
+            assert run.probability.max() <= 0.101
 
 
 @every_attack

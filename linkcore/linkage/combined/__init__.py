@@ -1,0 +1,1 @@
+"""The combined attack: habits, coincidences and clashes, weighed at many scales at once."""

@@ -1,0 +1,165 @@
+"""Finds by how much one file's clock is ahead of the other's, as when their zones differ."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import convolve1d
+
+from linkcore.arrays import Floats, Ints
+from linkcore.linkage.combined.candidates import Cell, likest, vectors
+from linkcore.linkage.combined.traces import TracePair, expand_runs
+from linkcore.records.build import take_rows
+from linkcore.records.table import HOUR_US, Records
+
+_STEP_H = 1 / 12
+_REACH_H = 27
+_LAGS_H = np.arange(-_REACH_H / _STEP_H, _REACH_H / _STEP_H + 1) * _STEP_H
+_USUAL_DELAY_H = 0.1
+"""People use one service minutes after another, so a lag this small says nothing of clocks."""
+_GREATEST_H = 24.25
+_PROBE_CELLS: list[Cell] = [(150, None), (2500, None), (500, 120), (10_000, 120)]
+"""Too coarse in time for the offset to matter to who is paired."""
+_MOST_PAIRS, _MOST_EVENTS = 2000, 150_000
+_SUMMER_TIME_ZONES = ("America/New_York", "Europe/Berlin", "Australia/Sydney")
+_CONVINCING = 4.0
+"""Standard errors by which an offset must beat none."""
+_CONVINCING_SUMMER = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class ClockOffset:
+    """The second file's clock is `hours` ahead, plus `summer_hours` in `zone`'s summer time."""
+
+    hours: float = 0.0
+    summer_hours: float = 0.0
+    zone: str | None = None
+    lags_h: Floats = field(default_factory=lambda: _LAGS_H, repr=False)
+    coincidences: Floats = field(default_factory=lambda: np.zeros(len(_LAGS_H)), repr=False)
+    """How often likely pairs were at one place with each lag, before any correction."""
+
+    def __bool__(self) -> bool:
+        return bool(self.hours or self.summer_hours)
+
+    def __str__(self) -> str:
+        if not self:
+            return "No difference between the two clocks was found."
+        text = f"B's clock is {_ahead(self.hours)} A's"
+        if self.zone:
+            text += (
+                f", and {_ahead(self.hours + self.summer_hours)} it in summer time ({self.zone})"
+            )
+        return f"{text}."
+
+    def correct(self, second: Records) -> Records:
+        """The second file on the first one's clock."""
+        if not self:
+            return second
+        shift = self.hours + self.summer_hours * _in_summer(second.time_us / HOUR_US, self.zone)
+        time_us = second.time_us - np.rint(shift * HOUR_US).astype(np.int64)
+        return take_rows(replace(second, time_us=time_us), np.lexsort((time_us, second.person)))
+
+
+def _ahead(hours: float) -> str:
+    whole, minutes = divmod(round(abs(hours) * 60), 60)
+    amount = " ".join(f"{n} {unit}" for n, unit in ((whole, "h"), (minutes, "min")) if n)
+    return f"{amount} {'ahead of' if hours > 0 else 'behind'}" if amount else "level with"
+
+
+def _in_summer(hours: Floats, zone: str | None) -> Floats:
+    if zone is None:
+        return np.zeros(len(hours))
+    days, day = np.unique((hours // 24).astype(np.int64), return_inverse=True)
+    noons = pd.to_datetime(days * 24 + 12, unit="h", utc=True).tz_convert(zone)
+    return np.array([bool(noon.dst()) for noon in noons], float)[day]
+
+
+def find_offset(traces: TracePair) -> ClockOffset:
+    """Pair people by habit, and see at what lag they are most often in one unusual place.
+
+    A lag is accepted if it beats no lag, and beats the same time of day a day away, which rules
+    out services that are merely used at different hours.
+    """
+    pair, hour, lag_h, weight = _lags(traces)
+    if len(pair) == 0:
+        return ClockOffset()
+
+    def support(shift_h: Floats | float) -> Floats:
+        """Each pair's evidence for each lag. The root stops a few pairs from deciding."""
+        step = np.rint((lag_h - shift_h + _REACH_H) / _STEP_H).astype(int)
+        inside = (step >= 0) & (step < len(_LAGS_H))
+        cells = (pair * len(_LAGS_H) + step)[inside]
+        counts = np.bincount(cells, weight[inside], (pair[-1] + 1) * len(_LAGS_H))
+        near = np.exp(-np.abs(np.arange(-18, 19)) * _STEP_H / 0.4)
+        return np.sqrt(convolve1d(counts.reshape(-1, len(_LAGS_H)), near) + 0.25) - 0.5
+
+    plain = support(0.0)
+    found = ClockOffset(coincidences=plain.sum(axis=0))
+    level = plain[:, _step(0)]
+    best, peak = plain, _peak(plain)
+    for zone in _SUMMER_TIME_ZONES:
+        summer = _in_summer(hour, zone)
+        for sign in (1.0, -1.0) if np.ptp(summer) else ():
+            trial = support(sign * summer)
+            gain = trial[:, _peak(trial)]
+            better = gain.sum() > best[:, peak].sum()
+            if better and _z(gain - plain[:, _peak(plain)]) > _CONVINCING_SUMMER:
+                best, peak, found = (
+                    trial,
+                    _peak(trial),
+                    replace(found, summer_hours=sign, zone=zone),
+                )
+
+    day_away = best[:, _step(_LAGS_H[peak] - np.copysign(24, _LAGS_H[peak]))]
+    if min(_z(best[:, peak] - level), _z(best[:, peak] - day_away)) < _CONVINCING:
+        return ClockOffset(coincidences=found.coincidences)
+    # Zones differ by quarters of an hour, so take one if the evidence cannot tell them apart.
+    for unit_h in (1, 0.25, _STEP_H):
+        hours = round(_LAGS_H[peak] / unit_h) * unit_h
+        close = abs(hours - _LAGS_H[peak]) < _USUAL_DELAY_H
+        if close or _z(best[:, peak] - best[:, _step(hours)]) < _CONVINCING:
+            break
+    return replace(found, hours=float(hours))
+
+
+def _step(lag_h: float) -> int:
+    return round((lag_h + _REACH_H) / _STEP_H)
+
+
+def _peak(support: Floats) -> int:
+    return int(np.argmax(support.sum(axis=0) * (np.abs(_LAGS_H) <= _GREATEST_H)))
+
+
+def _z(differences: Floats) -> float:
+    return float(differences.sum() / np.sqrt(np.sum(differences**2) + 1e-9))
+
+
+def _lags(traces: TracePair) -> tuple[Ints, Floats, Floats, Floats]:
+    """For likely pairs' events near each other: the pair, the second's hour, the lag, a weight."""
+    first, second = traces.sides
+    rows, columns = vectors(traces, _PROBE_CELLS)
+    sample = np.flatnonzero(traces.lots[0] < _MOST_PAIRS)
+    found, b = likest(rows[sample], columns, (traces.lots[0][sample], traces.lots[1]), 1)
+    a = sample[found]
+    counts = np.diff(first.event_starts)[a]
+    pair, ours = expand_runs(first.event_starts[a], counts)
+    thinned = (ours - first.event_starts[a][pair]) % (1 + counts * len(a) // _MOST_EVENTS)[
+        pair
+    ] == 0
+    pair, ours = pair[thinned], ours[thinned]
+
+    origin = min(first.hour.min(), second.hour.min()) - _REACH_H
+    span = max(first.hour.max(), second.hour.max()) + _REACH_H - origin + 1
+    owner = np.repeat(np.arange(traces.people[1]), np.diff(second.event_starts))
+    moment = b[pair] * span + first.hour[ours]
+    low, high = np.searchsorted(owner * span + second.hour, [moment - _REACH_H, moment + _REACH_H])
+    event, theirs = expand_runs(low, high - low)
+    pair, ours = pair[event], ours[event]
+
+    haunt = first.haunt[ours]
+    distance2 = ((first.position[:, haunt] - second.position[:, second.haunt[theirs]]) ** 2).sum(0)
+    weight = sum(np.exp(-distance2 / reach_m**2) for reach_m in (150.0, 1500.0, 15_000.0))
+    weight = weight * (1 - first.share[haunt]) * first.weight[ours] * second.weight[theirs]
+    near = weight > 0.01
+    hour = second.hour[theirs[near]]
+    return pair[near], hour, hour - first.hour[ours[near]], weight[near]
