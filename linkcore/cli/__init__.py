@@ -9,7 +9,7 @@ from importlib.metadata import version
 from linkcore.cli import serve
 from linkcore.errors import LinkcoreError
 
-COMMANDS = ("inspect", "link", "graphs", "unicity", "simulate")
+COMMANDS = ("inspect", "link", "graphs", "unicity", "assess", "simulate")
 _BAD_INPUT = 2
 _INTERRUPTED = 130
 

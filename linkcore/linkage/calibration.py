@@ -15,7 +15,7 @@ def expected_curve(probability: Floats, overlap: float) -> tuple[Floats, Floats]
 
 
 def reliability(probability: Floats, right: Flags) -> pd.DataFrame:
-    """For each band of probability: its `links`, their mean `probability`, and the share `right`."""
+    """By band of probability: the `links`, their mean `probability`, and the share `right`."""
     links = pd.DataFrame({"probability": probability, "right": right})
     bands = links.groupby(np.searchsorted(_BANDS, probability))
     return bands.mean().assign(links=bands.size())

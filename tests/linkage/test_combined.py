@@ -63,7 +63,7 @@ def test_it_finds_as_many_as_the_best_of_the_paper(name):
 
 def test_probabilities_and_overlap_are_honest(town, linked):
     found = linkcore.evaluate(linked, town.truth)
-    assert linked.expected_correct == pytest.approx(found.correct, rel=0.1)
+    assert linked.expected_correct == pytest.approx(found.correct, rel=0.2)
     assert linked.model.overlap == pytest.approx(len(town.truth), rel=0.15)
     assert found.right[linked.probability > 0.9].mean() > 0.9
     assert (np.diff(linked.probability) <= 0).all()

@@ -89,7 +89,7 @@ def _measure(
 
 @compiled_in_place
 def _near(ours: Traces, us: int, theirs: Traces, them: int, near: Floats) -> None:
-    """For each of our haunts: their share of visits near it at each scale, then the least distance²."""
+    """For each of our haunts: their share of visits near it by scale, then the least distance²."""
     low, high = theirs.haunt_starts[them], theirs.haunt_starts[them + 1]
     xs, ys, zs = (
         theirs.position[0, low:high],

@@ -86,10 +86,11 @@ def _findings(pair: TracePair) -> list[str]:
     close, region = ("at one place",) * 2 if pair.by_place else ("within 1.5 km", "within 20 km")
     too_far = distance_m > 500 + _WALKING_M_PER_H * gap_h
     together = min(ours.hour[-1], theirs.hour[-1]) - max(ours.hour[0], theirs.hour[0])
+    relation = "overlap by" if together > 0 else "are apart by"
     return [
         *lines,
         f"{days((gap_h <= 1) & (distance_m < 1500))} they were {close} and within an hour",
         f"{days((gap_h <= 36) & (distance_m < 20_000))} they were {region} and within 36 hours",
         f"{days(too_far & (gap_h <= 6))} they were far apart at nearly the same time",
-        f"Their periods {'overlap by' if together > 0 else 'are apart by'} {abs(together) / 24:,.0f} days",
+        f"Their periods {relation} {abs(together) / 24:,.0f} days",
     ]
