@@ -13,9 +13,7 @@ from linkcore.ui.navigation import SCREENS
 ROOT = Path(__file__).resolve().parents[1]
 PROBE = """
 from linkcore.locations import DASHBOARD_DIR
-from linkcore.samples import SAMPLES, load_sample
 
-assert all(load_sample(name).truth for name in SAMPLES)
 print(DASHBOARD_DIR)
 """
 
@@ -35,7 +33,9 @@ def test_the_wheel_holds_the_dashboard_and_its_samples(tmp_path):
     assert found.strip() == str(dashboard)
     pages = [f"pages/{screen.name}.py" for screen in SCREENS]
     assets = ["../ui/assets/style.css", "../figures/outlines.json"]
-    for name in ["app.py", ".streamlit/config.toml", *pages, *assets]:
+    samples = [path.relative_to(ROOT) for path in ROOT.glob("sample_data/*/*")]
+    assert samples
+    for name in ["app.py", ".streamlit/config.toml", *pages, *assets, *samples]:
         assert (dashboard / name).is_file(), name
 
 

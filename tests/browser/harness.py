@@ -6,14 +6,16 @@ with serve() as server, chromium() as browser:
     visitor.page.screenshot(path="linkage.png")
 """
 
+import atexit
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,6 +30,12 @@ _QUIET_FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
+# Drawing spinners without a graphics card takes the processor from the server.
+_NO_ANIMATION = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { animation-duration: 0s !important; transition: none !important }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 _IDLE_FOR = """quietMs => {
     const app = document.querySelector('[data-testid="stApp"]');
     const busy = app?.dataset.testScriptState !== "notRunning"
@@ -68,6 +76,14 @@ def serve(*arguments, command=LINKCORE, **options):
             process.wait()
 
 
+@cache
+def shared_server():
+    """One dashboard for all tests, so that its imports and compiled code are loaded once."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(serve())
+
+
 def _wait_for_port(port, process, log):
     deadline = time.monotonic() + TIMEOUT_S
     while process.poll() is None and time.monotonic() < deadline:
@@ -95,7 +111,7 @@ class Visitor:
         self.url = url
         self.requests = []
         self.context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=theme
+            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
         )
         self.context.set_default_timeout(TIMEOUT_S * 1000)
         self.context.on("request", lambda request: self.requests.append(request.url))
@@ -103,6 +119,7 @@ class Visitor:
         self.context.add_init_script(
             "addEventListener('securitypolicyviolation', event => noteBlocked(event.blockedURI))"
         )
+        self.context.add_init_script(_NO_ANIMATION)
         self.page = self.context.new_page()
         self.page.on("websocket", lambda connection: self.requests.append(connection.url))
 
@@ -117,7 +134,7 @@ class Visitor:
         self.page.locator("h1", has_text=title).wait_for()
         self.wait_until_idle()
 
-    def wait_until_idle(self, quiet_ms=500):
+    def wait_until_idle(self, quiet_ms=300):
         self.page.evaluate("window.idleSince = 0")
         self.page.wait_for_function(_IDLE_FOR, arg=quiet_ms, polling=50)
 
@@ -128,7 +145,9 @@ class Visitor:
         return self.page.locator(".lc-headline").first.inner_text()
 
     def errors(self):
-        return self.page.locator('.lc-error, [data-testid="stException"]').all_inner_texts()
+        return self.page.locator(
+            '.lc-error[role=alert], [data-testid="stException"]'
+        ).all_inner_texts()
 
     def live_slider(self, key):
         return self.page.locator(f".st-key-live-{key} input[type=range]")

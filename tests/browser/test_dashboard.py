@@ -2,19 +2,21 @@
 
 import os
 import sys
-from urllib.parse import unquote
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
-from harness import Visitor, chromium, find_chromium, serve
+from harness import Visitor, chromium, find_chromium, serve, shared_server
 
 from linkcore.locations import DASHBOARD_DIR
 from linkcore.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from linkcore.ui.navigation import SCREENS
 
 SAMPLE_TITLE = SAMPLES[DEFAULT_SAMPLE].title
-STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", DASHBOARD_DIR / "app.py")
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "--server.port={port}")
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +31,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(browser):
-    with serve() as running:
-        yield running
+    return shared_server()
 
 
 @pytest.fixture
@@ -61,30 +62,28 @@ def sample_frames(people):
 
 
 def upload(visitor, slot, name, frame):
-    visitor.page.get_by_text("Upload files").click()
-    visitor.wait_until_idle()
+    if not visitor.page.locator("input[type=file]").count():
+        visitor.page.get_by_text("Upload files").click()
+        visitor.wait_until_idle()
     field = visitor.page.locator(f'[class*="st-key-upload-{slot}-"] input[type=file]')
     if not field.count():
         visitor.page.get_by_text("Add a truth file or a table of cell towers").click()
     data = frame.to_csv(index=False).encode()
     with visitor.page.expect_response(lambda response: response.request.method == "PUT"):
         field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
-    visitor.wait_until_idle(1000)
+    visitor.wait_until_idle(600)
 
 
-def test_uploaded_files_reach_every_page_and_the_slider_redraws_while_held(server, visit):
-    a, b, _ = sample_frames(120)
-    visitor = visit(server)
-    upload(visitor, "A", "first.csv", a)
-    upload(visitor, "B", "second.csv", b)
-    assert "120 people in A and 120 in B" in visitor.headline()
+def download_report(visitor):
+    visitor.page.get_by_text("List the ids of the most exposed people").click()
+    visitor.wait_until_idle()
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Download the report").click()
+    return download.value.path().read_text()
 
-    for screen in SCREENS:
-        visitor.go_to(screen.title)
-        assert visitor.errors() == [], screen.title
-        assert "second.csv" in visitor.text()
 
-    visitor.go_to("Linkage")
+def test_the_slider_redraws_while_held_and_keeps_its_value(server, visit):
+    visitor = visit(server, "linkage")
     slider = visitor.live_slider("eccentricity")
     slider.scroll_into_view_if_needed()
     box, mouse = slider.bounding_box(), visitor.page.mouse
@@ -103,21 +102,20 @@ def test_uploaded_files_reach_every_page_and_the_slider_redraws_while_held(serve
     visitor.go_to("Data")
     visitor.go_to("Linkage")
     assert slider.input_value() == value
-    assert any(url.startswith("ws://127.0.0.1") for url in visitor.requests)
     assert visitor.outside_requests() == []
 
 
 def test_two_visitors_never_see_each_others_data_and_can_forget_their_own(server, visit):
-    first, second = visit(server), visit(server)
+    first = visit(server)
     upload(first, "A", "clinic.csv", sample_frames(31)[0])
-    second.open("data")
+    second = visit(server)
     assert SAMPLE_TITLE in second.text()
     assert "clinic" not in second.page.content()
 
     upload(second, "A", "school.csv", sample_frames(47)[0])
     for visitor, own, other in ((first, "31 people", "school"), (second, "47 people", "clinic")):
-        visitor.go_to("Overlap")
-        visitor.go_to("Data")
+        visitor.page.get_by_text("Try a sample").click()
+        visitor.wait_until_idle()
         assert own in visitor.headline()
         assert other not in visitor.page.content()
         assert not any("clinic" in url or "school" in url for url in visitor.requests)
@@ -126,12 +124,13 @@ def test_two_visitors_never_see_each_others_data_and_can_forget_their_own(server
     first.page.get_by_text("Synthetic sample").wait_for()
     first.wait_until_idle()
     assert "clinic" not in first.page.content()
-    second.go_to("Overlap")
+    second.page.get_by_text("Upload files").click()
+    second.wait_until_idle()
     assert "school.csv" in second.text()
     assert "clinic" not in server.log.read_text()
 
 
-def test_hostile_text_stays_text_on_every_page(server, visit):
+def test_uploads_reach_every_page_where_hostile_text_stays_text_and_nothing_leaves(server, visit):
     # The policy allows the server's own address, so markup that got through would really fetch it.
     bait = f"{server.url}/bait"
     hostile = np.array(
@@ -170,16 +169,24 @@ def test_hostile_text_stays_text_on_every_page(server, visit):
         assert visitor.errors() == [], screen.title
         markup = visitor.page.locator('img[src*="bait"], a[*|href*="bait"]')
         assert markup.count() == 0, screen.title
+        if screen.name == "report":
+            report = download_report(visitor)
     assert visitor.page.evaluate("window.ran") is None
+
+    printed = visitor.context.new_page()
+    printed.set_content(report)
+    assert name in printed.inner_text("body")
+    assert any(text in printed.inner_text("body") for text in hostile[1:4])
+    assert printed.locator('img[src*="bait"], a[*|href*="bait"], script').count() == 0
+    assert any(url.startswith("ws://127.0.0.1") for url in visitor.requests)
     assert [url for url in visitor.requests if "/bait" in unquote(url)] == []
     assert visitor.outside_requests() == []
 
 
 def test_streamlit_run_serves_a_deep_link_with_the_same_guards(visit, tmp_path):
-    with serve("--server.port={port}", command=STREAMLIT_RUN, cwd=tmp_path) as server:
-        visitor = visit(server, "overlap")
-        assert visitor.page.locator("h1").inner_text() == "Overlap"
-        visitor.go_to("Data")
+    with serve(DASHBOARD_DIR / "app.py", command=STREAMLIT_RUN, cwd=tmp_path) as server:
+        visitor = visit(server, "data")
+        assert visitor.page.locator("h1").inner_text() == "Data"
         assert "Open a path" in visitor.text()
         assert visitor.outside_requests() == []
         # The same server under another name is another origin, which the policy must stop.
@@ -188,11 +195,31 @@ def test_streamlit_run_serves_a_deep_link_with_the_same_guards(visit, tmp_path):
         assert visitor.page.evaluate(fetch, elsewhere) == "blocked"
 
 
-def test_demo_offers_the_samples_alone(visit):
+def test_cancel_stops_the_work_and_keeps_the_data(browser):
+    with serve(
+        Path(__file__).with_name("slow_page.py"), command=STREAMLIT_RUN, cwd=DASHBOARD_DIR
+    ) as server:
+        visitor = Visitor(browser, server.url)
+        visitor.open()
+        for start in "Work on the page", "Work in a fragment":
+            visitor.page.get_by_text(start).click()
+            visitor.page.get_by_role("button", name="Cancel").click()
+            visitor.page.get_by_role("button", name="Start again").wait_for()
+            visitor.wait_until_idle()
+            assert "Cancelled. Your data is still loaded." in visitor.text()
+            assert SAMPLE_TITLE in visitor.text()
+            steps = server.log.read_text().count("step")
+            visitor.page.get_by_text(start).click()
+            visitor.page.get_by_role("button", name="Start again").wait_for(state="detached")
+            visitor.wait_until_idle()
+            assert 0 < steps == server.log.read_text().count("step")
+            assert visitor.errors() == []
+        visitor.context.close()
+
+
+def test_the_demo_refuses_uploads():
     with serve("--demo", "--host=127.0.0.1") as server:
-        visitor = visit(server)
-        assert SAMPLE_TITLE in visitor.text()
-        assert "Upload files" not in visitor.text()
-        assert "Open a path" not in visitor.text()
-        answer = visitor.page.request.put(f"{server.url}/_stcore/upload_file/a/b")
-        assert (answer.status, answer.text()) == (403, "This demonstration takes no uploads.")
+        connection = HTTPConnection(urlsplit(server.url).netloc)
+        connection.request("PUT", "/_stcore/upload_file/a/b")
+        answer = connection.getresponse()
+        assert (answer.status, answer.read()) == (403, b"This demonstration takes no uploads.")

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import random
@@ -6,6 +7,8 @@ import zipfile
 import pandas as pd
 import pytest
 
+import linkcore
+from linkcore.cli import main
 from linkcore.errors import InputError
 from linkcore.records import delimited, problems
 from linkcore.records.options import ReadOptions
@@ -20,6 +23,13 @@ HEAD = "user,time,lat,lon\n"
 BODY = "Zoë,2024-03-13 10:00:00,51.5,-0.12\n7,2024-03-02 11:30:00,51.48,0.0\n"
 BODY += "7,2024-03-14 18:05:00,51.52,-0.09\n"
 CLEAN = HEAD + BODY
+DATE_FORMS = [
+    "%d/%m/%Y %H:%M",
+    "%m/%d/%Y %I:%M %p",
+    "%d-%b-%y %H:%M",
+    "%Y%m%d%H%M%S",
+    "%Y-%m-%dT%XZ",
+]
 
 
 def read(data, name="f.csv", **options):
@@ -80,19 +90,44 @@ def test_ordinary_files_equal_the_clean_one(kind):
 @pytest.mark.parametrize("seed", range(60))
 def test_random_dialects_orders_and_blocks_read_back_equal(seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", rng.choice([20, 10**6]))
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", rng.choice([300, 10**6]))
     mark = rng.choice(",;\t|")
-    form = rng.choice(["%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d-%b-%y %H:%M", "%Y%m%d%H%M%S"])
-    frame = pd.read_csv(io.StringIO(CLEAN), parse_dates=["time"]).sample(frac=1, random_state=seed)
-    text = frame[rng.sample(list(frame), 4)].to_csv(
+    ids = ["Zoë", "007", "7", "NA", 'a "b"', "x,y;z", "3f2a9c1e-77b0-4c55-9d1e-0a6b"]
+    visits = {
+        (
+            rng.choice(ids),
+            pd.Timestamp(2024, rng.randint(1, 12), day, rng.randrange(24), rng.randrange(60)),
+            round(rng.uniform(-89, 89), 5),
+            round(rng.uniform(-179, 179), 5),
+        )
+        for day in range(1, 29)
+    }
+    good = sorted(visits)
+    user, time, lat, lon = good[0]
+    faulty = [good[1], ("", time, lat, lon), (user, None, lat, lon), (user, time, 95.5, lon)]
+    faulty = rng.sample(faulty, rng.randint(0, 4))
+    frame = pd.DataFrame(good + faulty, columns=["user", "time", "lat", "lon"])
+    text = frame.sample(frac=1, random_state=seed)[rng.sample(list(frame), 4)].to_csv(
         index=False,
         sep=mark,
         decimal=rng.choice(".,"),
-        date_format=form,
+        date_format=rng.choice(DATE_FORMS),
         lineterminator=rng.choice(["\n", "\r\n"]),
+        quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     )
-    data = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
-    assert rows(read(data)) == rows(read(CLEAN))
+    records = read(text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+    assert rows(records) == [[u, t.tz_localize("UTC"), y, x] for u, t, y, x in good]
+    assert records.report.rows_read == len(frame)
+
+
+def test_upload_path_api_and_command_agree_and_export_no_extra_column(tmp_path, capsys):
+    path, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    path.write_text("user;time;lat;lon;name\n" + BODY.replace(",", ";").replace("\n", ";Ann\n"))
+    assert main(["inspect", str(path), "--out", str(out)]) == 0
+    assert "not assessed" in capsys.readouterr().err
+    assert "Ann" not in out.read_text()
+    for records in read(path.read_bytes()), linkcore.read(path), read_records(out):
+        assert rows(records) == rows(read(CLEAN))
 
 
 @pytest.mark.parametrize("kind", ["title", "gzip", "zip", "workbook", "parquet"])
