@@ -24,7 +24,7 @@ from linkcore.risk.unicity import measure_unicity
 
 CASES = ((250.0, None), (10_000.0, None), (250.0, "Hour"), (10_000.0, "Day"))
 WINDOWS_MIN = {None: None, "Hour": 60, "Day": 1440}
-SAMPLED_TARGETS = 60
+SAMPLED_TARGETS = 40
 _Result = TypeVar("_Result")
 
 
@@ -65,7 +65,7 @@ def compare(records: Records, cell_m: float, precision: str | None) -> dict[str,
 
 
 if __name__ == "__main__":
-    towns = [linkcore.simulate_town(int(n), days=14).a for n in sys.argv[1:] or (1000, 10_000)]
+    towns = [linkcore.simulate_town(int(n), days=7).a for n in sys.argv[1:] or (1000, 10_000)]
     print("Worst case with 2 points")
     rows = [compare(town, *case) for town in towns for case in CASES]
     print(pd.DataFrame(rows).to_string(index=False))

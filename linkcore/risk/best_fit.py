@@ -100,7 +100,7 @@ def _within_reach(
     scale_m = noise_m / 2
     decay = np.hypot(chord * EARTH_RADIUS_M, blur_m2 / scale_m) / scale_m
     decay -= decay[:, :1]
-    return near, np.where(decay < _REACH, np.exp(-decay), 0)
+    return np.asarray(near), np.where(decay < _REACH, np.exp(-decay), 0)
 
 
 def look_up(

@@ -65,8 +65,11 @@ def index_holders(records: Records, bins: Ints, most_points: int) -> tuple[Holde
     bit = np.uint64(1) << (person & 63).astype(np.uint64)
     np.add.at(bits.reshape(-1), row * bits.shape[1] + (person >> 6), bit)
     lists = by_person.indptr, by_person.indices, by_item.indptr, by_item.indices, cost
-    item_starts, items, starts, holders, cost = (part.astype(np.int32) for part in lists)
-    return Holders(item_starts, items, starts, holders, cost, first_common, bits), offsets, number
+    return (
+        Holders._make([*(part.astype(np.int32) for part in lists), first_common, bits]),
+        offsets,
+        number,
+    )
 
 
 @inlined

@@ -75,7 +75,7 @@ def match_addresses(released: Released, known_m: float, seed: int) -> tuple[Ints
     rng = np.random.default_rng([seed, 5])
     order = rng.permutation(len(shown))
     points, first, alike = np.unique(shown[order], axis=0, return_index=True, return_counts=True)
-    distance_m, nearest = KDTree(points).query(known, k=2)
+    distance_m, nearest = map(np.asarray, KDTree(points).query(known, k=2))
     blur_m = cell_m + (released.noise_m or 0) / 10
     margin = np.log((distance_m[:, 1] + blur_m) / (distance_m[:, 0] + blur_m))
     # An exact match is surer than any near one, however lonely.

@@ -43,7 +43,7 @@ def _visits(records: Records, blur_m: float) -> csr_array:
         count_matrix(records, fine.of_records[0], fine.count),
         count_matrix(records, when_and_where, 3 * coarse.count),
     ]
-    return csr_array(hstack(parts), dtype=float)
+    return hstack(parts, format="csr").astype(np.float64)
 
 
 def _similarities(visits: csr_array, term: Ints) -> coo_array:

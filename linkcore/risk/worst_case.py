@@ -91,7 +91,7 @@ def _among(index: Holders, people: Ints, items: Ints) -> tuple[Words, int]:
                     theirs += 1
                 has = np.uint64(theirs < end and index.items[theirs] == item)
             bits[row, column >> 6] |= has << np.uint64(column & 63)
-            held += np.int64(has)
+            held += int(has != 0)
         whole += held == len(items)
     return bits, whole
 

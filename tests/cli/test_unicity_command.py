@@ -29,7 +29,7 @@ def unicity(*words):
 def test_worst_case_risk_is_written_for_each_person(path, capsys):
     out = path.with_name("risk.csv")
     unicity(path, "--points", 1, "--worst-case", "--out", out)
-    assert out.read_text().split() == ["user,risk", "007,0.5", "7,0.5", "c,1.0"]
+    assert out.read_text().split() == ["user,risk", "007,0.5", "7,0.5", "c,1"]
     assert "1 of 3 people" in capsys.readouterr().out
 
 

@@ -11,6 +11,7 @@ from linkcore.records.study import Truth
 from linkcore.records.table import HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.risk import links
 from linkcore.risk.adapt import rejoined
 from linkcore.risk.assessment import conclude, run_attacker, single_out
 from linkcore.risk.released import Released
@@ -38,6 +39,12 @@ def test_sightings_are_coarsened_to_match_the_release():
     released = release(records, cell_m=5000, window_min=1440)
     assert share(released) > 0.95
     assert share(replace(released, cell_m=None, window_min=None)) < 0.2
+
+
+def test_no_single_attack_is_relied_on(monkeypatch):
+    released = Released.unprotected(commuters(every_h=5)[0])
+    monkeypatch.setattr(links, "DEFAULT_ATTACK", "poisson")
+    assert run_attacker("other_period", released, USUAL).count.share > 0.9
 
 
 def test_a_company_coarsens_its_own_data_too():
