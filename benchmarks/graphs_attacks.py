@@ -29,9 +29,8 @@ SPLITS = 5
 
 def report(path: Path, place_col: str | None, cell_m: float) -> None:
     records = linkcore.read(path, place_col=place_col)
-    print(
-        f"\n{path.parent.name}/{path.name}, {records.people:,} people, by {place_col or f'{cell_m} m cell'}"
-    )
+    places = place_col or f"{cell_m} m cell"
+    print(f"\n{path.parent.name}/{path.name}, {records.people:,} people, by {places}")
     curves = measure_identifiability(find_walks(records, cell_m), 20).to_frame()
     unique = curves.pivot_table("unique", "directed", "n").astype(int)
     print(unique[[3, 4, 5, 6, 8, 10, 15, 20]].to_string())

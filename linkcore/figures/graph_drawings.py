@@ -47,9 +47,11 @@ def draw_graphs(
 def _traces(drawing: Drawing, centre: float, weighted: bool) -> list[go.Scatter]:
     graphs, colour = drawing.graphs, drawing.colour
     count = min(int(graphs.sizes[drawing.person]), MOST_PLACES_DRAWN)
+    if not count:
+        return [go.Scatter(x=[centre], y=[0], mode="text", text="No visits", hoverinfo="skip")]
     nodes = graphs.starts[drawing.person] + np.arange(count)
     shown = graphs.with_nodes(nodes, np.array([count]))
-    points = centre + (count > 1) * 1j * np.exp(-2j * np.pi * np.arange(count) / max(count, 1))
+    points = centre + (count > 1) * 1j * np.exp(-2j * np.pi * np.arange(count) / count)
     source, target, weight = shown.edges()
     heft = np.round(_WIDTHS * np.log(weight) / np.log(weight.max(initial=8))) * weighted
     traces = []

@@ -135,4 +135,5 @@ def rank_by_shape(
         return ShapeRanking(np.full(known.people, -1), np.zeros(known.people), nothing)
     a, b = (build_graphs(find_walks(file, cell_m), GraphSettings()) for file in (known, released))
     similarity = compare_profiles(a, b, seed)
-    return ShapeRanking(*best_candidates(similarity, known.people, seed), similarity)
+    best, margin = best_candidates(similarity, known.people, seed)
+    return ShapeRanking(best, margin, similarity)
