@@ -10,16 +10,23 @@ if TYPE_CHECKING:
     from linkcore.api import link, read
     from linkcore.cluster import on_cluster
     from linkcore.errors import LinkcoreError
+    from linkcore.graphs.analysis import analyse_graphs, mobility_graphs
     from linkcore.linkage.evaluation import evaluate
     from linkcore.records.truth import read_truth
+    from linkcore.release.review import assess
+    from linkcore.risk.unicity import measure_unicity
     from linkcore.samples import load_sample
     from linkcore.simulation.town import simulate_town
 
 _MODULES = {
     "LinkcoreError": "errors",
+    "analyse_graphs": "graphs.analysis",
+    "assess": "release.review",
     "evaluate": "linkage.evaluation",
     "link": "api",
     "load_sample": "samples",
+    "measure_unicity": "risk.unicity",
+    "mobility_graphs": "graphs.analysis",
     "on_cluster": "cluster",
     "read": "api",
     "read_truth": "records.truth",
@@ -27,9 +34,13 @@ _MODULES = {
 }
 __all__ = [
     "LinkcoreError",
+    "analyse_graphs",
+    "assess",
     "evaluate",
     "link",
     "load_sample",
+    "measure_unicity",
+    "mobility_graphs",
     "on_cluster",
     "read",
     "read_truth",

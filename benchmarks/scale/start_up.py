@@ -1,0 +1,33 @@
+"""How long `--help` and the first chart take, with warm caches and on the very first launch.
+
+python benchmarks/scale/start_up.py
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from timing import LINKCORE, run
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "browser"))
+from harness import Visitor, chromium, serve
+
+
+def launch(browser, cache: str) -> str:
+    visitor = Visitor(browser, "")
+    start = time.perf_counter()
+    with serve(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as server:
+        visitor.page.goto(server.url, wait_until="commit")
+        visitor.page.locator(".js-plotly-plot .main-svg").first.wait_for()
+        chart = time.perf_counter() - start
+        visitor.wait_until_idle()
+        return f"first chart {chart:.1f} s, whole page {time.perf_counter() - start - 0.5:.1f} s"
+
+
+if __name__ == "__main__":
+    print(f"linkcore --help: {sorted(run(*LINKCORE, '--help').seconds for _ in range(5))[2]:.2f} s")
+    with tempfile.TemporaryDirectory() as cache, chromium() as browser:
+        print("Nothing compiled:", launch(browser, cache))
+        print("Warm:", launch(browser, cache))
