@@ -111,7 +111,7 @@ def risk_frontier(search: Search) -> go.Figure:
         hoverinfo="skip",
     )
     faint = translucent(NEUTRAL, 0.6)
-    _add_trials(figure, "Too many exposed", [t for t in search.trials if not t.passes], faint)
+    _add_trials(figure, "Does not pass", [t for t in search.trials if not t.passes], faint)
     _add_trials(figure, "Passed the screen", [t for t in search.trials if t.passes], GREEN)
     if search.refuted:
         _add_trials(figure, "Failed on a fresh draw", search.refuted, VERMILION, "x", size=11)

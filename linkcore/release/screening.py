@@ -90,7 +90,7 @@ class Screen:
             for _ in range(10 * self._budget):
                 if len(self._drawn) < self._budget:
                     self.attempt(self._variation())
-            for name in WORDINGS if self._best else ():
+            for name in list(self._best or {}):
                 self.attempt({**(self._best or {}), name: 0})
         return None if self._best is None else self.trials[self._protections(self._best)]
 

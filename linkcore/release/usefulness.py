@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from linkcore.arrays import Floats, Ints
+from linkcore.binning import coordinates
 from linkcore.geometry import DEGREE_M, cell_keys, distance_m
 from linkcore.records.table import HOUR_US, MINUTE_US, Records
 from linkcore.release.protect import protect
@@ -21,7 +22,6 @@ HEAT_CELL_M = 1000.0
 FLOW_ZONE_M = 5000.0
 _HALF_LOST_M = 1000.0
 _HALF_LOST_MIN = 360.0
-_NOTHING = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -125,14 +125,14 @@ def _pictures(
     records: Records, original: Records, cell_m: float | None, window_min: float | None
 ) -> Pictures:
     random = np.random.default_rng(0)
+    cell: Ints
+    zone: Ints
     if records.by_place and records.place is not None:
-        known = pd.Index(original.place_ids).get_indexer(pd.Index(records.place_ids))
-        cell = zone = known[records.place]
-    elif records.lat is not None and records.lon is not None:
-        lat, lon = _spread(records, records.lat, records.lon, cell_m, random)
-        cell, zone = cell_keys(lat, lon, HEAT_CELL_M), cell_keys(lat, lon, FLOW_ZONE_M)
+        known, kept = (pd.Index(np.asarray(file.place_ids)) for file in (original, records))
+        cell = zone = known.get_indexer(kept)[records.place]
     else:
-        cell = zone = _NOTHING
+        lat, lon = _spread(records, cell_m, random)
+        cell, zone = cell_keys(lat, lon, HEAT_CELL_M), cell_keys(lat, lon, FLOW_ZONE_M)
     time_us = records.time_us
     if window_min:
         time_us = time_us + random.integers(round(window_min * MINUTE_US), size=len(records))
@@ -143,9 +143,10 @@ def _pictures(
 
 
 def _spread(
-    records: Records, lat: Floats, lon: Floats, cell_m: float | None, random: np.random.Generator
+    records: Records, cell_m: float | None, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """A point in each record's cell, the same while a person stays in it."""
+    lat, lon = coordinates(records)
     if not cell_m or not len(records):
         return lat, lon
     arrives = np.ones(len(records), bool)

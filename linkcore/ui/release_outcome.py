@@ -63,8 +63,8 @@ class Outcome:
     def fill_in(self) -> None:
         """The release's quickest figures first, and the untouched file's slowest last."""
         quick, *slow = self.bench.attackers(self.settings)
-        self._run(quick, self.protections)
         self._draw_cost()
+        self._run(quick, self.protections)
         self._run(quick, _AS_IT_IS)
         self._draw_worst_case()
         for attacker in slow:

@@ -15,10 +15,13 @@ from linkcore.ui.plan_state import Desk
 from linkcore.ui.release_controls import adopt
 
 MOST_PINNED = 4
+_SEARCHING = "Searching for the mildest release"
 
 
 def action_buttons(desk: Desk) -> bool:
     """Whether the search was asked for."""
+    if st.session_state.get("cancelled") == _SEARCHING:  # or it would cancel the next search too
+        del st.session_state["cancelled"]
     protections = desk.protections
     with st.container(horizontal=True):
         is_asked = st.button(
@@ -46,7 +49,7 @@ def action_buttons(desk: Desk) -> bool:
 
 
 def run_search(desk: Desk, settings: RiskSettings) -> None:
-    with working("Searching for the mildest release"):
+    with working(_SEARCHING):
         desk.search = search_releases(desk.bench, settings)
     if desk.search.pick:
         adopt(desk.search.pick.protections)
@@ -62,7 +65,8 @@ def frontier_panel(search: Search, protections: Protections) -> None:
     chart(
         risk_frontier(search),
         "Each dot is a release that was tried; lower and further left is better. Dots count the "
-        "quickest attackers only, so the others could raise them. Hover to see the settings.",
+        "quickest attackers only, and pass only if their whole interval is under the line. Hover "
+        "to see the settings.",
         key="frontier",
     )
     if search.pick and search.pick.protections != protections:
