@@ -26,7 +26,8 @@ class Numbering:
 
     def number(self, texts: pa.Array) -> tuple[Ints, pa.Array]:
         """Each text's number, and the texts that are new, in the order of their numbers."""
-        codes, new = np.empty(len(texts), np.int32), [np.empty(0, np.intp)]
+        codes = np.empty(len(texts), np.int32)
+        new: list[Ints] = [np.empty(0, np.intp)]
         for first in range(0, len(texts), _STEP_ROWS):
             for rows, words in _as_words(texts[first : first + _STEP_ROWS]):
                 table = self._by_width.setdefault(len(words), _Table(len(words)))
@@ -51,7 +52,7 @@ def _as_words(texts: pa.Array) -> Iterator[tuple[Ints | slice, Ints]]:
         yield slice(len(texts)), words
         return
     widths = np.maximum(lengths + 7 >> 3, 1)
-    for width in np.flatnonzero(np.bincount(widths)):
+    for width in np.flatnonzero(np.bincount(widths)).tolist():
         rows = np.flatnonzero(widths == width)
         from_byte = np.ndarray((width, size + 9 - 8 * width), "<u8", padded, strides=(8, 1))
         words = from_byte[:, offsets.take(rows) - offsets[0]]
