@@ -2,8 +2,8 @@
 
 python benchmarks/unicity.py [PEOPLE ...]
 
-It needs fastmob 0.3.2. Both get the middles of the cells of a simulated town. Above 1,000 people,
-fastmob is timed on a sample of targets, and its time beyond loading is scaled up to everyone.
+It needs fastmob 0.3.2. Both get the middles of the cells of a simulated town. Above 400 people,
+fastmob is run on a sample of targets, and its time beyond loading is scaled up to everyone.
 """
 
 import sys
@@ -24,7 +24,7 @@ from linkcore.risk.unicity import measure_unicity
 
 CASES = ((250.0, None), (10_000.0, None), (250.0, "Hour"), (10_000.0, "Day"))
 WINDOWS_MIN = {None: None, "Hour": 60, "Day": 1440}
-SAMPLED_TARGETS = 40
+TARGETS_TIMES_PEOPLE = 160_000
 _Result = TypeVar("_Result")
 
 
@@ -34,6 +34,7 @@ def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
 
 
 def compare(records: Records, cell_m: float, precision: str | None) -> dict[str, object]:
+    print(f"{records.people:,} people, {cell_m:g} m, {precision or 'no time'}", file=sys.stderr)
     lat, lon = cell_centres(cell_keys(records.lat, records.lon, cell_m), cell_m)
     records = replace(records, lat=lat, lon=lon)
     ours = partial(
@@ -45,7 +46,7 @@ def compare(records: Records, cell_m: float, precision: str | None) -> dict[str,
     times = records.time_us.view("datetime64[us]")
     frame = pd.DataFrame({"uid": records.person, "datetime": times, "lat": lat, "lng": lon})
     attack = partial(location_time_risk, time_precision=precision) if precision else location_risk
-    count = records.people if records.people <= 1000 else SAMPLED_TARGETS
+    count = min(records.people, max(TARGETS_TIMES_PEOPLE // records.people, 10))
     targets = np.random.default_rng(0).permutation(records.people)[:count].tolist()
     attack(frame, 1, targets=targets[:1])
     loading = timed(lambda: attack(frame, 1, targets=targets[:1]))[1]
@@ -53,6 +54,7 @@ def compare(records: Records, cell_m: float, precision: str | None) -> dict[str,
     their_seconds = loading + (their_seconds - loading) * records.people / count
     return {
         "people": records.people,
+        "targets": count,
         "cell m": int(cell_m),
         "time": precision or "-",
         "unique": f"{result.unicity:.1%}",

@@ -28,7 +28,7 @@ from linkcore.risk.verdict import has_one_off_ids
 
 SECOND_FILE = "second_file"
 _SHAPE_CELL_M = 250.0
-_NEARLY_ALL = 0.995
+_NEARLY_ALL = 0.98
 _SIMULATED = "Checked against the truth, as this data is simulated from your file."
 
 

@@ -106,7 +106,7 @@ def interval(count: Count) -> str:
 def reasons(assessment: Assessment) -> list[str]:
     """Why the verdict is what it is, and what it leaves out. Sentences of plain text."""
     threshold = assessment.settings.threshold
-    limit = f"{percent(threshold)} of the people ({round(threshold * assessment.people, 1):,.12g})"
+    limit = f"{percent(threshold)} ({int(round(threshold * assessment.people, 6)):,} of the people)"
 
     def those(verdict: str) -> str:
         names = [

@@ -61,7 +61,7 @@ def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
         tone, label = "info", "Measuring…"
     number, detail = "–", "&nbsp;"
     if count.exposed is not None:
-        number = f"{count.exposed:,}{'+' * is_rising}"
+        number = f"{count.exposed:,}{'+' * (is_rising and count.exposed < count.of)}"
         detail = f"95% interval {wording.interval(count)} · by guessing {wording.by_chance(count)}"
     return (
         f'<div class="lc-{tone}"><header>{wording.RISK_LABELS[risk]}<span>{label}</span></header>'
