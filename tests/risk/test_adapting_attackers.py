@@ -48,9 +48,10 @@ def test_no_single_attack_is_relied_on(monkeypatch):
 
 
 def test_a_company_coarsens_its_own_data_too():
-    records = commuters(width_m=3_000_000, every_h=5)[0]
-    released = release(records, cell_m=300_000)
-    assert run_attacker("same_period", released, USUAL).count.share > 0.7
+    records = commuters(width_m=6_000_000, every_h=5)[0]
+    released = release(records, cell_m=1_000_000)
+    assert run_attacker("same_period", released, USUAL).count.share > 0.9
+    assert run_attacker("same_period", replace(released, cell_m=None), USUAL).count.share < 0.5
 
 
 def test_noise_needs_no_exact_match(town):
