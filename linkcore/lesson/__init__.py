@@ -1,0 +1,1 @@
+"""The classroom tour's examples: fixed, synthetic, and worked by the same code as any real file."""

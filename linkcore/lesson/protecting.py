@@ -1,0 +1,88 @@
+"""Protections for a class to bet on, each tried against someone with a few sightings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from linkcore.lesson.narrowing import SHARP, SIGHTINGS
+from linkcore.lesson.town import SEED, town
+from linkcore.release.protect import protect
+from linkcore.release.protections import Protections
+from linkcore.release.usefulness import Pictures, measure_usefulness, original_pictures
+from linkcore.risk.settings import RiskSettings
+from linkcore.risk.sightings import single_out
+
+WITNESS = RiskSettings(
+    sightings=SIGHTINGS, sighting_m=SHARP.cell_m, sighting_min=SHARP.window_min or 0, seed=SEED
+)
+PREDICTIONS = ("Under a third", "One to two thirds", "Over two thirds")
+_SECRET = bytes(32)
+"""Fixed, so that every class sees the same draw. A real release never has a known secret."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A protection with a slider that runs from 0 to `strongest`."""
+
+    action: str
+    """What is done, with {} for the slider's value."""
+    slider: str
+    strongest: int
+    step: int
+    protections: Callable[[int], Protections]
+    moral: str
+
+
+TRIALS = {
+    "Blur places": Trial(
+        "Blur places to {} km squares",
+        "Width of a square (km)",
+        10,
+        1,
+        lambda km: Protections(cell_m=1000 * km or None),
+        "The map is ruined, yet the times alone give people away.",
+    ),
+    "Drop records": Trial(
+        "Drop {}% of the records",
+        "Records dropped (%)",
+        90,
+        10,
+        lambda percent: Protections(sampled_share=1 - percent / 100),
+        "The records that remain still show each person's habits.",
+    ),
+    "Blur places and times": Trial(
+        "Keep only the date, and blur places to {} km squares",
+        "Width of a square (km), with dates only",
+        10,
+        1,
+        lambda km: Protections(cell_m=1000 * km or None, window_min=24 * 60),
+        "Two protections together do far more, and the map pays for it.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    singled_out: int
+    people: int
+    heat_map_error: float
+    records_kept: float
+    """Their share."""
+
+    @property
+    def prediction(self) -> str:
+        """The one of `PREDICTIONS` that came true."""
+        return PREDICTIONS[min(3 * self.singled_out // self.people, 2)]
+
+
+@cache
+def try_protection(name: str, strength: int) -> Outcome:
+    released = protect(town(), TRIALS[name].protections(strength), _SECRET)
+    count = single_out(released, WITNESS).count
+    use = measure_usefulness(released, _pictures())
+    return Outcome(count.exposed or 0, count.of, use.heat_map_error, use.records_kept / use.records)
+
+
+@cache
+def _pictures() -> Pictures:
+    return original_pictures(town())
