@@ -37,5 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except LinkcoreError as error:
         print(f"linkcore: {error}", file=sys.stderr)
         return _BAD_INPUT
+    except MemoryError:
+        from linkcore.cost import OUT_OF_MEMORY
+
+        print(f"linkcore: {OUT_OF_MEMORY}", file=sys.stderr)
+        return _BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
