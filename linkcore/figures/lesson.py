@@ -41,7 +41,8 @@ def crowd(marked: Flags) -> str:
 
 def points_key(puzzle: Puzzle) -> str:
     chips = (f"{_chip(p)} <b>{puzzle.points[p]:.1f}</b>" for p in np.argsort(puzzle.points))
-    return f'<p class="lt-key">Points for the same place on the same day: {" ".join(chips)}</p>'
+    key = f"Same place, same day scores: {' '.join(chips)}"
+    return f'<p class="lt-key">{key}<span>· means not seen</span></p>'
 
 
 def two_files(puzzle: Puzzle, solved: bool) -> str:
@@ -102,12 +103,12 @@ def score_grid(puzzle: Puzzle, choices: Ints | None) -> str:
 
 
 def sighting_list(sightings: Sequence[Sighting], shown: int) -> str:
-    items = [
+    items = [f"<li><span>No sighting</span><b>{len(sightings[0].fits)}</b></li>"]
+    items += [
         f"<li><span>Day {seen.day}<small>{_whereabouts(seen.position_km)}</small></span>"
         f"<b>{seen.candidates}</b></li>"
         for seen in sightings[:shown]
     ]
-    items += ['<li class="lt-dim"><span>Not yet told</span><b>?</b></li>'] * len(sightings[shown:])
     title = '<p class="lt-title">Sightings, and people who fit</p>'
     return f'{title}<ol class="lt-sightings">{"".join(items)}</ol>'
 
@@ -118,7 +119,8 @@ def routines(shapes: Shapes, on_map: bool) -> str:
     for routine, colour in zip(shapes.routines, _ROUTINE_COLOURS, strict=True):
         caption = f"Resident {routine.person + 1}"
         picture = b64encode(_drawing(routine, shapes, colour, on_map).encode()).decode()
-        alike = "" if on_map else f": <b>{routine.others_alike} alike</b>"
+        verdict = "shared" if routine.others_alike else "unique"
+        alike = "" if on_map else f": <b>{verdict}</b>"
         panels.append(
             f'<figure class="lt-routine{" lt-map" * on_map}"><img alt="The moves of {caption}" '
             f'src="data:image/svg+xml;base64,{picture}"><figcaption>{caption}{alike}</figcaption>'

@@ -51,7 +51,7 @@ TRIALS = {
         "The records that remain still show each person's habits.",
     ),
     "Blur places and times": Trial(
-        "Keep only the date, and blur places to {} km squares",
+        "Keep only dates and {} km squares",
         "Width of a square (km), with dates only",
         10,
         1,

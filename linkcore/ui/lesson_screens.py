@@ -36,28 +36,24 @@ def who_is_who(revealed: int) -> None:
 
 
 def _ask_for_account(person: str) -> None:
-    guesses, key = tour().guesses, tour().key(f"guess-{person}")
-    st.session_state.setdefault(key, guesses.get(person))
-    guess = st.selectbox(
-        f"Account of {person}",
+    guesses, key = tour().guesses, f"lesson-guess-{person}"
+    # A select box would keep the keyboard's focus, and with it the clicker's keys.
+    st.menu_button(
+        f"{person} is {guesses.get(person, '…')}",
         list(ACCOUNTS),
-        index=None,
-        format_func=lambda account: f"{person} is {account}",
-        placeholder=f"{person} is …",
-        label_visibility="collapsed",
+        format_func="Account {}".format,
+        on_click=lambda: guesses.update({person: st.session_state[key]}),
+        width="stretch",
         key=key,
     )
-    guesses.pop(person, None)
-    if guess:
-        guesses[person] = guess
 
 
 def sightings(revealed: int) -> None:
     found = narrowing()
     fits = found.sightings[revealed - 1].fits if revealed else np.ones(RESIDENTS, bool)
     remark = (
-        f"Each dot is a person in a file of {DAYS} days. Your memory is vague: "
-        f"you know only the day, and the place to a {VAGUE.cell_m / 1000:g} km square."
+        f"Each dot is a person in a file of {DAYS} days. You recall only the day, "
+        f"and the place to {VAGUE.cell_m / 1000:g} km."
     )
     if not revealed:
         headline(f"You know one of these {RESIDENTS} people. How many sightings find them?")
@@ -81,7 +77,10 @@ def rare_place(revealed: int) -> None:
     best, second = int(puzzle.one_by_one[person]), puzzle.runner_up(person)
     table = draw.two_candidates(puzzle, person, (second, best), bool(revealed))
     if not revealed:
-        headline("Two days at the station, or one at the clinic: which says more?")
+        headline(
+            f"Account {ACCOUNTS[second]} shares more days with {PEOPLE[person]}. "
+            f"Why does account {ACCOUNTS[best]} win?"
+        )
         _show(table, _remark("Filled boxes are the days that an account shares with the person."))
         return
     high, low = puzzle.scores[person, [best, second]]
@@ -97,7 +96,7 @@ def matching(revealed: int) -> None:
     choices = (None, puzzle.one_by_one, puzzle.all_at_once)[revealed]
     if choices is None:
         headline("Give each person their highest score. What goes wrong?")
-        remarks = ["Rows are people and columns are accounts.", "Each has exactly one partner."]
+        remarks = ["Rows are people and columns are accounts.", "Each cell is a pair's points."]
     elif revealed == 1:
         headline(f"One by one, {puzzle.right(choices)} of {len(PEOPLE)} are right.")
         remarks = [
@@ -149,10 +148,11 @@ def protection(revealed: int) -> None:
         headline(f"{trial.action.format(trial.strongest)}. How many are still singled out?")
         exposed = try_protection(next(iter(TRIALS)), 0).singled_out
         remark = (
-            f"Someone has {SIGHTINGS} sightings of a person, each to the hour and to "
-            f"{SHARP.cell_m:g} m. With no protection they single out {exposed} of {RESIDENTS}."
+            f"The attacker has {SIGHTINGS} sightings of a person, each to the hour and to "
+            f"{SHARP.cell_m:g} m."
         )
-        _show(_remark(remark))
+        before = f"With no protection, that singles out {exposed} of {RESIDENTS} people."
+        _show(_remark(remark), _remark(before))
         _ask_for_prediction()
         return
     lead = st.container()
@@ -161,17 +161,18 @@ def protection(revealed: int) -> None:
         strength = round(live_slider(trial.slider, 0, trial.strongest, 0, trial.step, key=key))
     outcome = try_protection(name, strength)
     with lead:
-        headline(f"{outcome.singled_out} of {outcome.people} people are singled out.")
-    remark = f"Drag the slider to {trial.strongest} to test the prediction."
+        headline(f"{name}: {outcome.singled_out} of {outcome.people} people are singled out.")
+    remark = f"Drag the slider to {trial.strongest}."
     if strength == trial.strongest:
-        bet = state.predictions.get(name)
-        verdict = "was right" if bet == outcome.prediction else f"said {str(bet).lower()}"
-        remark = f"The class {verdict}. {trial.moral}" if bet else trial.moral
+        remark = trial.moral
+    if bet := state.predictions.get(name):
+        verdict = ", and was right" if bet == outcome.prediction else ", and was wrong"
+        remark = f"The class said “{bet.lower()}”{verdict * (remark == trial.moral)}. {remark}"
     shares = (
         ("Records kept", outcome.records_kept),
-        ("Heat map right", 1 - outcome.heat_map_error),
+        ("Heat map intact", 1 - outcome.heat_map_error),
     )
-    cost = draw.bars("What analysts are left", ((k, v, f"{v:.0%}", GREEN) for k, v in shares))
+    cost = draw.bars("What is left for analysts", ((k, v, f"{v:.0%}", GREEN) for k, v in shares))
     dots = draw.crowd(np.arange(outcome.people) < outcome.singled_out)
     caveat = "Each filled dot is a person singled out. This is one attacker; others may do better."
     _show(
@@ -184,7 +185,7 @@ def _ask_for_prediction() -> None:
     state = tour()
     with st.container(key="lesson-choices"):
         key = state.key("trial")
-        st.session_state.setdefault(key, state.trial)
+        st.session_state[key] = state.trial
         st.segmented_control(
             "The protection",
             list(TRIALS),

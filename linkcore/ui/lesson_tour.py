@@ -80,10 +80,9 @@ def _controls(screen: Screen, revealed: int) -> None:
             shortcut="PageDown" if has_more else None,
         )
         st.button(
-            "Next",
+            "Try another" if screen is SCREENS[-1] else "Next",
             key="lesson-next",
             on_click=_next,
-            disabled=screen is SCREENS[-1],
             type="secondary" if has_more else "primary",
             shortcut=None if has_more else "PageDown",
         )
@@ -96,7 +95,13 @@ def _reveal() -> None:
 
 
 def _next() -> None:
-    tour().screen = min(tour().screen + 1, len(SCREENS) - 1)
+    """The next screen or, on the last, a fresh prediction for the next protection."""
+    state, names = tour(), list(TRIALS)
+    if state.screen < len(SCREENS) - 1:
+        state.screen += 1
+    else:
+        state.trial = names[(names.index(state.trial) + 1) % len(names)]
+        state.revealed[state.screen] = 0
 
 
 def _back() -> None:

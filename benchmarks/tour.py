@@ -1,0 +1,71 @@
+"""How long each press of the Learn page takes to answer, in Chromium, on a fresh server.
+
+python benchmarks/tour.py
+"""
+
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
+from harness import Visitor, chromium, serve
+
+from linkcore.lesson.protecting import TRIALS
+from linkcore.ui.lesson_tour import SCREENS
+
+LIMIT_S = 1.0
+SECONDS_TO_ANSWER = """control => new Promise(resolve => {
+    const shown = () => document.querySelector(".lt-picture")?.innerHTML;
+    const before = shown(), start = performance.now();
+    if (control.type === "range") {
+        control.stepUp();
+        control.dispatchEvent(new Event("input"));
+    } else control.click();
+    const look = () => shown() && shown() !== before
+        ? requestAnimationFrame(() => resolve((performance.now() - start) / 1000))
+        : requestAnimationFrame(look);
+    look();
+})"""
+
+
+def use(visitor, selector):
+    seconds = visitor.page.locator(selector).evaluate(SECONDS_TO_ANSWER)
+    visitor.wait_until_idle(100)
+    return seconds
+
+
+def press(visitor, button):
+    return use(visitor, f".st-key-lesson-{button} button:visible")
+
+
+def walk(visitor):
+    """Each screen's name, with the seconds taken by every press and slider move on it."""
+    for screen in SCREENS:
+        seconds = [] if screen is SCREENS[0] else [press(visitor, "next")]
+        seconds += [press(visitor, "reveal") for _ in screen.reveals]
+        yield f"{screen.step} {screen.title}", seconds
+    for index, (name, trial) in enumerate(TRIALS.items()):
+        seconds = [press(visitor, "next"), press(visitor, "reveal")] if index else []
+        seconds += [slide(visitor) for _ in range(0, trial.strongest, trial.step)]
+        yield f"{SCREENS[-1].step} {name}", seconds
+    yield "Reset", [press(visitor, "reset")]
+
+
+def slide(visitor):
+    return use(visitor, "input[type=range]")
+
+
+if __name__ == "__main__":
+    with serve("--demo") as server, chromium() as browser:
+        visitor = Visitor(browser, server.url)
+        start = time.perf_counter()
+        visitor.open("learn")
+        print(f"Opening the page and preparing every step: {time.perf_counter() - start:.1f} s")
+        print(f"{'Step':<26}{'Presses':>8}{'Mean (s)':>10}{'Slowest (s)':>13}")
+        slowest = 0.0
+        for name, seconds in walk(visitor):
+            mean = sum(seconds) / len(seconds)
+            print(f"{name:<26}{len(seconds):>8}{mean:>10.2f}{max(seconds):>13.2f}")
+            slowest = max(slowest, *seconds)
+    if slowest > LIMIT_S:
+        sys.exit(f"The slowest press took {slowest:.2f} s; the limit is {LIMIT_S:g} s.")
