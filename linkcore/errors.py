@@ -11,3 +11,8 @@ class InputError(LinkcoreError):
 
 class SettingsError(LinkcoreError):
     """A setting is out of range or contradicts another."""
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise SettingsError("The seed must be a whole number, 0 or more.")

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from linkcore.figures.data import records_map, records_timeline
+from linkcore.overview import describe_loading, files_of, overview
 from linkcore.records.pairing import pair_notices
-from linkcore.records.summary import describe_loading, files_of, overview
 from linkcore.ui.corrections import reading_account
 from linkcore.ui.page import chart, headline, show_text, start_page, working
 from linkcore.ui.sources import source_panel

@@ -13,6 +13,7 @@ import plotly.graph_objects as go
 from linkcore.arrays import Floats
 from linkcore.figures.theme import NEUTRAL, new_figure, translucent
 from linkcore.geometry import DEGREE_M
+from linkcore.labels import length_label
 
 _SMALLEST_SPAN_M = 600
 _OUTLINES_FROM_M = 400_000
@@ -135,7 +136,7 @@ def _add_scale_bar(figure: go.Figure, frame: Frame) -> None:
     metres = max(step * power for step in (1, 2, 5) if step * power <= frame.span_m / 5)
     width = metres / DEGREE_M / frame.lon_scale
     left = min(frame.west + 0.03 * (frame.east - frame.west), frame.east - width)
-    label = f"{metres:g} m" if metres < 1000 else f"{metres / 1000:,g} km"
+    label = length_label(metres)
     if frame.north - frame.south > 10:
         middle = (frame.south + frame.north) / 2
         label += f" at {abs(middle):.0f}° {'N' if middle >= 0 else 'S'}"

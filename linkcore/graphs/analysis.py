@@ -8,7 +8,7 @@ import numpy as np
 
 from linkcore.arrays import Floats, Ints
 from linkcore.binning import DEFAULT_CELL_M
-from linkcore.errors import InputError, SettingsError
+from linkcore.errors import InputError, SettingsError, check_seed
 from linkcore.graphs.identifiability import (
     DEFAULT_MAX_N,
     Identifiability,
@@ -61,8 +61,7 @@ def analyse_graphs(
     kernels = [kernels] if isinstance(kernels, str) else kernels
     for name in kernels:
         kernel_named(name)
-    if seed < 0:
-        raise SettingsError("The seed must be 0 or more.")
+    check_seed(seed)
     if not len(records):
         raise InputError(f"{records.name} has no records to make graphs from.")
     if second is not None and truth is not None:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from linkcore.arrays import Ints
 from linkcore.graphs.networks import Graphs
-from linkcore.graphs.walks import positions_within, starts_of
+from linkcore.runs import positions_within, starts_of
 
 _FIRST_ROUNDS = 3
 _MOST_ROUNDS = 30

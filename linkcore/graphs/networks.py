@@ -9,7 +9,8 @@ from scipy.sparse import block_diag, csr_array
 
 from linkcore.arrays import Flags, Floats, Ints
 from linkcore.errors import SettingsError
-from linkcore.graphs.walks import Walks, positions_within, starts_of
+from linkcore.graphs.walks import Walks
+from linkcore.runs import positions_within, starts_of
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -11,7 +11,8 @@ from scipy.special import chdtrc
 from linkcore.arrays import Ints
 from linkcore.graphs.isomorphism import unweighted
 from linkcore.graphs.networks import MOST_PLACES, GraphSettings, build_graphs
-from linkcore.graphs.walks import Walks, positions_within
+from linkcore.graphs.walks import Walks
+from linkcore.runs import positions_within
 
 HIGHEST_ORDER = 3
 SIGNIFICANCE = 0.01

@@ -14,8 +14,9 @@ from linkcore.graphs.ranking import Similarity, on_one_blas_thread
 from linkcore.graphs.trails import draw_trails
 from linkcore.graphs.traits import by_weight_alone, fingerprints, measure_traits
 from linkcore.graphs.visits import SPLIT_BETWEEN
-from linkcore.graphs.walks import positions_within, rank_places
+from linkcore.graphs.walks import rank_places
 from linkcore.parallel import map_blocks
+from linkcore.runs import positions_within
 
 _GRAPHS_AT_ONCE = 4000
 _REHEARSED_PAIRS, _REHEARSED_MOVES, _MOST_REHEARSALS = 10_000, 1_500_000, 12

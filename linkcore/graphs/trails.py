@@ -4,7 +4,7 @@ import numpy as np
 
 from linkcore.arrays import Ints, compiled
 from linkcore.graphs.networks import Graphs
-from linkcore.graphs.walks import starts_of
+from linkcore.runs import starts_of
 
 
 def draw_trails(graphs: Graphs, rng: np.random.Generator) -> Ints:

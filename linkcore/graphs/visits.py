@@ -7,8 +7,8 @@ import numpy as np
 from linkcore.arrays import Flags, Ints
 from linkcore.binning import assign_places
 from linkcore.graphs.walks import Walks, rank_places
-from linkcore.linkage.ties import draw_lots
 from linkcore.records.table import MINUTE_US, Records
+from linkcore.ties import draw_lots
 
 DENSE_GAP_US = 10 * MINUTE_US
 SHORTEST_STAY_US = 15 * MINUTE_US

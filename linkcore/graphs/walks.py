@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkcore.arrays import Ints
+from linkcore.runs import opens_run, positions_within, starts_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Walks:
             return self
         kept = self.rank < count
         person, rank = self.person[kept], self.rank[kept]
-        moved = np.r_[True, (np.diff(person) != 0) | (np.diff(rank) != 0)]
+        moved = opens_run(person, rank)
         visits = self.visits[positions_within(self.sizes) < count]
         return Walks(person[moved], rank[moved], np.minimum(self.sizes, count), visits)
 
@@ -49,13 +50,3 @@ def rank_places(people: int, person: Ints, place: Ints) -> Walks:
     rank = np.empty(len(order), np.int32)
     rank[order] = positions_within(sizes)
     return Walks(person, rank[node], sizes, visits[order])
-
-
-def starts_of(sizes: Ints) -> Ints:
-    """Where each of some runs begins, and then where the last one ends."""
-    return np.r_[0, np.cumsum(sizes)]
-
-
-def positions_within(sizes: Ints) -> Ints:
-    """0, 1, 2… afresh in each run."""
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from linkcore.binning import Resolution
-from linkcore.errors import SettingsError
+from linkcore.errors import SettingsError, check_seed
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ class LinkSettings:
                 raise SettingsError(f"{name} must be a number above 0.")
         if self.terms is not None and not 1 <= self.terms <= 1000:
             raise SettingsError("The number of terms must be from 1 to 1,000.")
-        if self.seed < 0:
-            raise SettingsError("The seed must be a whole number, 0 or more.")
+        check_seed(self.seed)
 
     @property
     def rounds(self) -> float | None:

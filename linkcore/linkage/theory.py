@@ -15,6 +15,7 @@ from scipy.special import gammaln
 from linkcore.arrays import Floats, Ints
 from linkcore.errors import SettingsError
 from linkcore.linkage.score import log_phi
+from linkcore.runs import positions_within
 
 _RATES_ALIKE = 1.2
 
@@ -120,7 +121,7 @@ def _outcomes(rate: Floats, p1: float, p2: float) -> tuple[Ints, Floats, Floats,
     (least_1, width_1), (least_2, width_2) = _likely_counts(rate * p1), _likely_counts(rate * p2)
     sizes = width_1 * width_2
     case = np.repeat(np.arange(len(rate)), sizes)
-    a1, a2 = np.divmod(np.arange(len(case)) - (np.cumsum(sizes) - sizes)[case], width_2[case])
+    a1, a2 = np.divmod(positions_within(sizes), width_2[case])
     a1, a2, rates = a1 + least_1[case], a2 + least_2[case], rate[case]
     score = log_phi(a1, a2, rates, p1, p2)
     log_apart = _log_poisson(a1, rates * p1) + _log_poisson(a2, rates * p2)

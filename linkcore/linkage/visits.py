@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from linkcore.arrays import Floats, Ints
 from linkcore.binning import Bins, bin_records, tally
 from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.ties import draw_lots
 from linkcore.parallel import map_blocks
 from linkcore.records.table import Records
+from linkcore.ties import draw_lots
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from linkcore.errors import InputError
+from linkcore.labels import date_label
 from linkcore.records import convert
 from linkcore.records.account import LoadReport
 from linkcore.records.options import TIME_UNITS, ReadOptions
@@ -105,21 +106,21 @@ def reading_notices(report: LoadReport, options: ReadOptions, seen: Counter[str]
     for reason, count in report.dropped.items():
         example = next((row for row in report.examples if row.reason == reason), None)
         where = f" (first at {example})" if example else ""
-        yield f"Dropped {rows(count)}: {reason}{where}."
+        yield f"Dropped {counted(count)}: {reason}{where}."
     if seen["swapped"] > max(1, report.rows_read / 100):
         yield (
-            f"{rows(seen['swapped'])} would be in range with latitude and longitude swapped. "
+            f"{counted(seen['swapped'])} would be in range with latitude and longitude swapped. "
             "If the whole file has them the wrong way round, swap them (--swap-lat-lon)."
         )
     if seen["no position"]:
-        yield f"The coordinates were left out, since they are bad in {rows(seen['no position'])}."
+        yield f"The coordinates were left out, as they are bad in {counted(seen['no position'])}."
     if "timezone" in report.guessed:
         yield "Times that state no zone were read as UTC. If they are local, name the zone."
     if options.timezone and not seen["local"]:
         yield f"The times state their own zone, so {options.timezone} did not shift them."
     if seen["clock change"]:
         yield (
-            f"{rows(seen['clock change'])} fell in an hour that the clocks skipped or repeated, "
+            f"{counted(seen['clock change'])} fell in an hour that the clocks skipped or repeated, "
             "and took the offset from before the change."
         )
     if "day_first" in report.guessed:
@@ -140,8 +141,9 @@ def content_notices(records: Records) -> Iterator[str]:
     if stray := np.count_nonzero(records.time_us < start) + np.count_nonzero(records.time_us > end):
         furthest = max(records.time_us.min(), records.time_us.max(), key=lambda t: abs(t - start))
         yield (
-            f"Stray dates in {rows(int(stray))}, as far off as {day(furthest)}, lie outside the "
-            f"period from {day(start)} to {day(end)}. They are kept, but do not stretch it."
+            f"Stray dates in {counted(int(stray))}, as far off as {date_label(furthest)}, lie "
+            f"outside the period from {date_label(start)} to {date_label(end)}. They are kept, but "
+            "do not stretch it."
         )
     if records.people == 1:
         yield "The file holds one person, so how well people hide among others cannot be measured."
@@ -165,14 +167,10 @@ def content_notices(records: Records) -> Iterator[str]:
             )
 
 
-def day(time_us: int) -> str:
-    return str(np.datetime64(int(time_us), "us").astype("datetime64[D]"))
-
-
 def listed(names: Sequence[str], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
 
 
-def rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def counted(rows: int) -> str:
+    return f"{rows:,} row{'s' * (rows != 1)}"

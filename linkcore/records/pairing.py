@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkcore.arrays import Floats, Ints
-from linkcore.records.findings import day
+from linkcore.labels import date_label
 from linkcore.records.table import Records
 
 _SAMPLE = 200_000
@@ -25,14 +25,14 @@ def pair_notices(a: Records, b: Records) -> tuple[str, ...]:
             f"{a.name} and {b.name} cover the same area only if latitude and longitude are "
             "swapped in one of them. Swap them in the file that is wrong (--swap-lat-lon-in FILE)."
         )
-    elif _no_common_place(a, b):
+    elif share_no_place(a, b):
         notices.append(f"{a.name} and {b.name} have no area or place in common. {_NO_COMFORT}")
     (start_a, end_a), (start_b, end_b) = a.period_us, b.period_us
     if max(start_a, start_b) > min(end_a, end_b):
         notices.append(
-            f"The files have no period in common: {a.name} runs from {day(start_a)} to "
-            f"{day(end_a)}, and {b.name} from {day(start_b)} to {day(end_b)}. Attacks that "
-            "compare times will find nothing; those that compare places still can."
+            f"The files have no period in common: {a.name} runs from {date_label(start_a)} to "
+            f"{date_label(end_a)}, and {b.name} from {date_label(start_b)} to {date_label(end_b)}. "
+            "Attacks that compare times will find nothing; those that compare places still can."
         )
     if a.report and b.report:
         for one, other in (a, b.report), (b, a.report):
@@ -58,7 +58,8 @@ def _same(a: Records, b: Records) -> bool:
     return len(a) == len(b) and all(np.array_equal(getattr(a, c), getattr(b, c)) for c in columns)
 
 
-def _no_common_place(a: Records, b: Records) -> bool:
+def share_no_place(a: Records, b: Records) -> bool:
+    """Whether the files have no place id, or no area, in common."""
     if (a.by_place or b.by_place) and a.place_ids is not None and b.place_ids is not None:
         return set(a.place_ids).isdisjoint(b.place_ids)
     if a.lat is None or a.lon is None or b.lat is None or b.lon is None:

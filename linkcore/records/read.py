@@ -21,8 +21,8 @@ from linkcore.records.convert import DUPLICATE, EXAMPLES_PER_REASON, Job, Outcom
 from linkcore.records.files import open_source, unpack
 from linkcore.records.ids import IdColumn
 from linkcore.records.options import TIME_UNITS, ReadOptions
-from linkcore.records.plan import Plan, make_plan, open_tables
 from linkcore.records.problems import LimitError
+from linkcore.records.schedule import Schedule, make_schedule, open_tables
 from linkcore.records.sorting import sort_columns
 from linkcore.records.source import Source, name_of
 from linkcore.records.table import Records
@@ -55,32 +55,32 @@ def _read_columns(
     source: Source, name: str, options: ReadOptions
 ) -> tuple[Columns, dict[str, Texts], LoadReport]:
     if isinstance(source, pd.DataFrame):
-        return _follow(name, make_plan(name, [read_frame(source, name)], [], options), options)
+        return _follow(name, make_schedule(name, [read_frame(source, name)], [], options), options)
     bundle = open_source(source)
-    plan = make_plan(name, *open_tables(unpack(bundle, name), options), options)
+    schedule = make_schedule(name, *open_tables(unpack(bundle, name), options), options)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(bundle.sha256)
-        columns, ids, report = _follow(name, plan, options)
+        columns, ids, report = _follow(name, schedule, options)
         return columns, ids, replace(report, sha256=digest.result())
 
 
 def _follow(
-    name: str, plan: Plan, options: ReadOptions
+    name: str, schedule: Schedule, options: ReadOptions
 ) -> tuple[Columns, dict[str, Texts], LoadReport]:
     kinds: dict[str, type] = {"person": np.int32, "time_us": np.int64}
-    if "lat" in plan.roles or options.towers:
+    if "lat" in schedule.roles or options.towers:
         kinds |= {"lat": np.float64, "lon": np.float64}
-    if "place" in plan.roles:
+    if "place" in schedule.roles:
         kinds["place"] = np.int32
-    check_memory(plan.jobs[-1].rows.stop * _PEAK_BYTES_PER_ROW, f"Reading {name}")
-    columns = {key: np.zeros(plan.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
-    from_text = any(job.table.is_text for job in plan.jobs)
-    towers = towers_for(plan.jobs[0].table, options.towers)
+    check_memory(schedule.jobs[-1].rows.stop * _PEAK_BYTES_PER_ROW, f"Reading {name}")
+    columns = {key: np.zeros(schedule.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
+    from_text = any(job.table.is_text for job in schedule.jobs)
+    towers = towers_for(schedule.jobs[0].table, options.towers)
     whole = Whole(columns, IdColumn(from_text), IdColumn(from_text, towers))
-    outcomes, day_first = _convert_all(name, plan.jobs, options, whole)
+    outcomes, day_first = _convert_all(name, schedule.jobs, options, whole)
     seen = sum((outcome.seen for outcome in outcomes), Counter[str]())
-    report = _report(plan, outcomes, seen, day_first, options)
-    findings.check_times(name, _example(plan.jobs[0], "time"), report, seen)
+    report = _report(schedule, outcomes, seen, day_first, options)
+    findings.check_times(name, _example(schedule.jobs[0], "time"), report, seen)
     findings.check_losses(name, report, seen)
     if seen["no position"]:
         del columns["lat"], columns["lon"]
@@ -91,7 +91,7 @@ def _follow(
         for key, numbered in (("person", whole.people), ("place", whole.places))
         if key in columns
     }
-    notices = (*plan.notices, *findings.reading_notices(report, options, seen))
+    notices = (*schedule.notices, *findings.reading_notices(report, options, seen))
     return columns, ids, replace(report, notices=notices)
 
 
@@ -126,7 +126,7 @@ def _example(job: Job, role: str) -> str:
 
 
 def _report(
-    plan: Plan,
+    schedule: Schedule,
     outcomes: list[Outcome],
     seen: Counter[str],
     day_first: bool | None,
@@ -135,9 +135,9 @@ def _report(
     examples: dict[str, list[DroppedRow]] = {}
     for row in (row for outcome in outcomes for row in outcome.examples):
         examples.setdefault(row.reason, []).append(
-            row if plan.several_files else replace(row, file="")
+            row if schedule.several_files else replace(row, file="")
         )
-    unit, guessed = findings.time_unit(seen), dict(plan.guessed)
+    unit, guessed = findings.time_unit(seen), dict(schedule.guessed)
     if day_first is not None and options.day_first is None:
         guessed["day_first"] = "day first" if day_first else "month first"
     if seen["local"] and options.timezone is None:
@@ -148,9 +148,9 @@ def _report(
         rows_read=sum(outcome.rows_read for outcome in outcomes),
         dropped=dict(sum((outcome.dropped for outcome in outcomes), Counter[str]())),
         examples=tuple(row for rows in examples.values() for row in rows[:EXAMPLES_PER_REASON]),
-        columns=plan.columns,
-        used=plan.jobs[0].used,
-        unassessed=plan.unassessed,
+        columns=schedule.columns,
+        used=schedule.jobs[0].used,
+        unassessed=schedule.unassessed,
         day_first=day_first,
         timezone=(options.timezone or "UTC") if seen["local"] else None,
         epoch_unit=unit,
@@ -180,7 +180,7 @@ def _assemble(
         for key in columns:
             columns[key] = columns[key][kept]
         dropped[DUPLICATE] = duplicates
-        notices.append(f"Dropped {findings.rows(duplicates)}: duplicate.")
+        notices.append(f"Dropped {findings.counted(duplicates)}: duplicate.")
     if "place" in columns:
         columns["place"], ids["place"] = without_unused(columns["place"], ids["place"])
     records = from_sorted(columns, ids["person"], ids.get("place"), name)

@@ -13,6 +13,7 @@ from linkcore.release.protections import Protections
 from linkcore.release.secret import derive, new_secret, pseudonyms
 from linkcore.release.steps import STEPS
 from linkcore.risk.released import Released
+from linkcore.runs import opens_run
 
 
 def protect(records: Records, protections: Protections, secret: bytes | None = None) -> Released:
@@ -67,8 +68,7 @@ def _publish(draft: Draft, names: Texts, person: Ints) -> tuple[Records, Ints]:
     if len(draft):
         sort_columns(columns)
     row = columns.pop("place")
-    is_new = np.ones(len(row), bool)
-    is_new[1:] = np.any([column[1:] != column[:-1] for column in columns.values()], axis=0)
+    is_new = opens_run(*columns.values())
     columns = {name: column[is_new] for name, column in columns.items()}
     place_ids = None
     if draft.lat is None and original.place_ids is not None:

@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from linkcore.labels import duration_label, length_label
 from linkcore.records.table import DAY_US, Records
 from linkcore.release.protections import Protections
 from linkcore.release.steps import MIDDLE_OF_NIGHT_H
 from linkcore.release.usefulness import Usefulness
-from linkcore.risk.wording import duration, length
 
 
 def _days(days: float) -> str:
-    return duration(days * 1440)
+    return duration_label(days * 1440)
 
 
 def _night(hours: float) -> str:
@@ -34,21 +34,21 @@ class Wording:
 WORDINGS = {
     "cell_m": Wording(
         "Cell size",
-        length,
+        length_label,
         "cells of {}",
         "Each position is moved to the middle of its square of this width.",
         (100, 250, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000),
     ),
     "window_min": Wording(
         "Time rounding",
-        duration,
+        duration_label,
         "times rounded to {}",
         "Each time is rounded down to the start of a window of this length.",
         (5, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_200),
     ),
     "noise_m": Wording(
         "Noise",
-        length,
+        length_label,
         "{} of noise",
         "Each position is moved at random, this far on average (planar Laplace noise, ε = 2 "
         "divided by this distance). An attacker can average it away where someone often returns.",
@@ -139,8 +139,8 @@ def describe_usefulness(usefulness: Usefulness) -> dict[str, str]:
         "People kept": f"{usefulness.people_kept:,} of {usefulness.people:,}",
         "Records kept": f"{usefulness.records_kept:,} of {usefulness.records:,}",
         "Pseudonyms": f"{usefulness.pseudonyms:,}",
-        "Places moved by": "–" if moved is None else length(_rounded(moved, 1000)),
-        "Times moved by": duration(_rounded(usefulness.moved_min, 60, 1440)),
+        "Places moved by": "–" if moved is None else length_label(_rounded(moved, 1000)),
+        "Times moved by": duration_label(_rounded(usefulness.moved_min, 60, 1440)),
         "Heat map error": f"{usefulness.heat_map_error:.0%}",
         "Hourly profile error": f"{usefulness.hourly_error:.0%}",
         "Flow error": f"{usefulness.flow_error:.0%}",

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from linkcore.figures.risk import attacker_bars, uniqueness_curves
-from linkcore.records.findings import day
+from linkcore.labels import date_label, duration_label, length_label
 from linkcore.records.table import Records
 from linkcore.release.plan import Plan, plan_text
 from linkcore.release.usefulness import Usefulness, measure_usefulness
@@ -52,6 +52,7 @@ def render_report(
         lstrip_blocks=True,
     )
     templates.filters["number"] = lambda value: "–" if value is None else f"{value:,}"
+    templates.filters.update(length_label=length_label, duration_label=duration_label)
     return templates.get_template("report.html.jinja").render(
         assessment=assessment,
         settings=assessment.settings,
@@ -81,7 +82,7 @@ def _facts(file: Records) -> dict[str, str]:
     facts = {
         "Name": file.name,
         "Contents": f"{len(file):,} records of {file.people:,} people",
-        "Period": " to ".join(map(day, file.period_us)),
+        "Period": " to ".join(map(date_label, file.period_us)),
         "Location": "Place ids" if file.by_place else "Towers" if file.towers else "Coordinates",
     }
     if report := file.report:

@@ -8,7 +8,7 @@ from linkcore.arrays import Floats
 from linkcore.errors import SettingsError
 from linkcore.graphs.analysis import rank_by_shape
 from linkcore.linkage.attacks import ATTACKS
-from linkcore.records.pairing import _no_common_place, seem_swapped
+from linkcore.records.pairing import seem_swapped, share_no_place
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
 from linkcore.risk import simulated
@@ -140,6 +140,6 @@ def _why_useless(released: Released, second: Records) -> str | None:
         return "it has place ids, and the first file has coordinates."
     if seem_swapped(released.original, second):
         return "latitude and longitude seem to be swapped in one of the files."
-    if _no_common_place(released.original, second):
+    if share_no_place(released.original, second):
         return "the two files have no area or place in common."
     return "nearly every row of it has an id of its own." if has_one_off_ids(second) else None

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from linkcore.arrays import Ints, inlined
 from linkcore.binning import Resolution, assign_places, bin_records, count_matrix
 from linkcore.records.table import Records
+from linkcore.runs import positions_within
 
 Words = NDArray[np.uint64]
 
@@ -52,7 +53,7 @@ def index_holders(records: Records, bins: Ints, most_points: int) -> tuple[Holde
     rarest_first = np.argsort(support, kind="stable")
     number = np.empty(len(support), np.int32)
     number[rarest_first] = np.arange(len(support))
-    cost = (np.arange(len(support)) - np.repeat(offsets, most) + 1)[rarest_first]
+    cost = (positions_within(most) + 1)[rarest_first]
 
     item_starts = np.append(0, ends)[counts.indptr]
     by_person = csr_array((np.ones(len(held), bool), number[held], item_starts))

@@ -9,6 +9,7 @@ from linkcore.arrays import Flags, Floats, Ints
 from linkcore.binning import coordinates
 from linkcore.geometry import DEGREE_M, cell_keys
 from linkcore.records.table import DAY_US, HOUR_US, Records
+from linkcore.runs import opens_run
 
 _HOUR = np.arange(24)
 IS_NIGHT = (_HOUR >= 22) | (_HOUR < 6)
@@ -84,7 +85,7 @@ def find_addresses(
     """
     lat, lon = positions(records)
     hour = local_us // HOUR_US
-    run = np.cumsum((np.diff(hour, prepend=0) != 0) | (np.diff(records.person, prepend=-1) != 0))
+    run = np.cumsum(opens_run(records.person, hour))
     at_home = at_work = 1 / np.bincount(run)[run]
     if (window_min or 0) <= 8 * 60:
         hour = (local_us + round((window_min or 0) * HOUR_US / 120)) // HOUR_US % 24

@@ -12,6 +12,7 @@ from linkcore.records.study import Study, Truth
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
 from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
+from linkcore.runs import opens_run
 
 _WEEK_US = 7 * DAY_US
 _GAP_US = 3 * HOUR_US
@@ -31,7 +32,7 @@ def same_period(original: Records, settings: RiskSettings) -> Knowledge:
     """
     rng = np.random.default_rng([settings.seed, 3])
     hour = original.time_us // HOUR_US
-    first = np.flatnonzero(np.diff(hour, prepend=0) | np.diff(original.person, prepend=-1))
+    first = np.flatnonzero(opens_run(original.person, hour))
     rows = first + (rng.random(len(first)) * np.diff(first, append=len(hour))).astype(np.int64)
     rows = rows[rng.random(len(rows)) < settings.seen_share]
     seen = take_rows(original, rows)

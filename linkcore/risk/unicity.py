@@ -7,7 +7,7 @@ import pandas as pd
 
 from linkcore.arrays import Floats, Ints, compiled
 from linkcore.binning import DEFAULT_CELL_M
-from linkcore.errors import SettingsError
+from linkcore.errors import SettingsError, check_seed
 from linkcore.records.table import Records
 from linkcore.risk.counts import Count
 from linkcore.risk.draws import draw_rows, draw_targets
@@ -22,7 +22,6 @@ _LEAST_TRIALS = 20_000
 class Unicity:
     records: Records
     points: int
-    is_worst_case: bool
     count: Count
     """The people whom nobody else matches."""
     unicity: float
@@ -52,18 +51,17 @@ def measure_unicity(
     """
     if not 1 <= points <= MOST_POINTS:
         raise SettingsError(f"The number of points must be from 1 to {MOST_POINTS}.")
-    if seed < 0:
-        raise SettingsError("The seed must be a whole number, 0 or more.")
+    check_seed(seed)
     bins = bin_of_records(records, cell_m, window_min)
     index, offsets, item = index_holders(records, bins, points)
     if worst_case:
         matches = fewest_matches(index, points)[0]
         alone = int((matches == 1).sum())
         count = Count(alone, records.people, alone, alone)
-        return Unicity(records, points, True, count, alone / records.people, 1 / matches)
+        return Unicity(records, points, count, alone / records.people, 1 / matches)
     is_alone, risk = random_matches(records, index, offsets[bins], item, points, seed)
     count = Count.of_people(is_alone, 0)
-    return Unicity(records, points, False, count, float(is_alone.mean()), risk)
+    return Unicity(records, points, count, float(is_alone.mean()), risk)
 
 
 def random_matches(

@@ -1,5 +1,6 @@
 """An assessment in plain words, for pages, the report and the command line alike."""
 
+from linkcore.labels import duration_label, length_label
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count
 from linkcore.risk.inference import FOUND_WITHIN_M
@@ -27,18 +28,6 @@ ATTACKER_LABELS = {
 }
 
 
-def length(metres: float) -> str:
-    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
-
-
-def duration(minutes: float) -> str:
-    if minutes < 60:
-        return f"{minutes:g} min"
-    if minutes < 1440:
-        return f"{minutes / 60:g} h"
-    return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
-
-
 def percent(share: float) -> str:
     return f"{round(100 * share, 4):g}%"
 
@@ -51,14 +40,14 @@ def story(attacker: str, settings: RiskSettings) -> str:
     """Who the attacker is and what they know, in a sentence."""
     return {
         "acquaintance": f"Someone who knows {_sightings(settings.sightings)} of a person, to "
-        f"{length(settings.sighting_m)} and {duration(settings.sighting_min)}, looks for the "
-        "trace that fits best.",
+        f"{length_label(settings.sighting_m)} and {duration_label(settings.sighting_min)}, "
+        "looks for the trace that fits best.",
         "home_work": "Someone with a list of where people live and work, to "
-        f"{length(settings.address_m)}, looks for traces that spend nights and days there.",
+        f"{length_label(settings.address_m)}, looks for traces that spend nights and days there.",
         "second_file": "Whoever holds the second file links its people to those in the first.",
         "same_period": f"A company that saw {percent(settings.seen_share)} of the same visits, off "
-        f"by about {length(settings.error_m)} and {duration(settings.error_min)}, links its "
-        "customers to the file.",
+        f"by about {length_label(settings.error_m)} and {duration_label(settings.error_min)}, "
+        "links its customers to the file.",
         "other_period": "A company that tracked the same people in an earlier period recognises "
         "them by their habits.",
         "shape": "Someone with earlier traces, but no map and no clock, compares the pattern of "
@@ -73,7 +62,7 @@ def meaning(risk: str, assessment: Assessment) -> str:
     if risk == "linkability":
         return "can be matched with confidence to data that someone else holds"
     by_place = assessment.released.records.by_place
-    where = "" if by_place else f", to {length(FOUND_WITHIN_M)}"
+    where = "" if by_place else f", to {length_label(FOUND_WITHIN_M)}"
     return f"can be re-identified and have their likely home given away{where}"
 
 

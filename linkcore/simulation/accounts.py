@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkcore.arrays import Ints, Texts
-from linkcore.errors import SettingsError
+from linkcore.errors import SettingsError, check_seed
 from linkcore.records.study import Truth
 
 START_US = int(np.datetime64("2024-02-05T00:00", "us").astype(np.int64))
@@ -15,8 +15,7 @@ def check_population(people: int, overlap: float, seed: int) -> None:
         raise SettingsError("The number of people must be at least 1.")
     if not 0 <= overlap <= 1:
         raise SettingsError("The share of people who are in both files must be from 0 to 1.")
-    if seed < 0:
-        raise SettingsError("The seed must be 0 or more.")
+    check_seed(seed)
 
 
 def choose_owners(people: int, overlap: float, rng: np.random.Generator) -> tuple[Ints, Ints]:

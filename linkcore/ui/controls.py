@@ -3,23 +3,12 @@
 import streamlit as st
 
 from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
+from linkcore.labels import duration_label, length_label
 from linkcore.ui.state import current
 
 CELL_SIZES_M = (10, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
 WINDOWS_MIN = (1, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_200)
 TIME_BIN_COUNTS = tuple(2**power for power in range(17))
-
-
-def length_label(metres: float) -> str:
-    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
-
-
-def duration_label(minutes: float) -> str:
-    if minutes < 60:
-        return f"{minutes:g} min"
-    if minutes < 1440:
-        return f"{minutes / 60:g} h"
-    return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
 
 
 def resolution_controls() -> Resolution:

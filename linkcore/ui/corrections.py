@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
+from linkcore.overview import dropped_rows
 from linkcore.records.options import TIME_UNITS
 from linkcore.records.problems import (
     ColumnError,
@@ -15,7 +16,6 @@ from linkcore.records.problems import (
     SwappedError,
     TimeUnitError,
 )
-from linkcore.records.summary import dropped_rows
 from linkcore.records.table import Records
 from linkcore.ui.intake import Choice, Intake
 from linkcore.ui.page import show_text

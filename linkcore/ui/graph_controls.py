@@ -7,9 +7,10 @@ import streamlit as st
 from linkcore.binning import DEFAULT_CELL_M
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings
 from linkcore.graphs.threat import Threat, split_threat, two_file_threat
+from linkcore.labels import length_label
 from linkcore.records.study import Study
 from linkcore.records.table import Records
-from linkcore.ui.controls import CELL_SIZES_M, length_label
+from linkcore.ui.controls import CELL_SIZES_M
 from linkcore.ui.state import remember
 
 _TOP_N = (3, 5, 10, 20, 50, 100, 200, 500)

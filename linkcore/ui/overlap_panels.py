@@ -11,11 +11,11 @@ from linkcore.figures.overlap import (
     overlap_timeline,
 )
 from linkcore.figures.theory import bound_curve, gap_curve, score_distributions
+from linkcore.labels import duration_label, length_label
 from linkcore.linkage.model_fit import ModelFit, describe_fit, rates_if
 from linkcore.linkage.overlap import Overlap, overlap_by_size
 from linkcore.linkage.theory import Gap, bound_limit, total_gap
 from linkcore.records.table import Records
-from linkcore.ui.controls import duration_label, length_label
 from linkcore.ui.live_slider import live_slider
 from linkcore.ui.page import chart, headline, note, show_text, working
 from linkcore.ui.state import remember

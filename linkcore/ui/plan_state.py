@@ -16,7 +16,6 @@ from linkcore.release.plan import Plan, as_read
 from linkcore.release.protections import Protections
 from linkcore.release.search import Search
 from linkcore.release.workbench import Workbench
-from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
 from linkcore.ui import state
 from linkcore.ui.intake import Intake
@@ -49,10 +48,6 @@ def update_plan(**fields: Any) -> None:
     """Replace the plan's `risk`, its `protections`, or both."""
     plan = replace(current_plan(), **fields)
     st.session_state["risk_settings"], desk().protections = plan.risk, plan.protections
-
-
-def current_release() -> Released:
-    return desk().bench.release(desk().protections)
 
 
 def load_plan(plan: Plan) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from linkcore.labels import duration_label, length_label
 from linkcore.records.study import Study
 from linkcore.risk.settings import ATTACKER_NAMES, RiskSettings
-from linkcore.risk.wording import ATTACKER_LABELS, duration, length, percent
+from linkcore.risk.wording import ATTACKER_LABELS, percent
 from linkcore.ui.plan_state import current_plan, update_plan
 
 _METRES = (50, 100, 150, 250, 500, 1000, 2000, 5000, 10_000)
@@ -28,12 +29,24 @@ _DIALS = {
     "acquaintance": (
         _Dial("sightings", "Sightings", tuple(range(1, 11)), str, "How often they saw the person."),
         _Dial(
-            "sighting_m", "Place known to", _METRES, length, "The width of the area they recall."
+            "sighting_m",
+            "Place known to",
+            _METRES,
+            length_label,
+            "The width of the area they recall.",
         ),
-        _Dial("sighting_min", "Time known to", _MINUTES, duration, "The stretch that they recall."),
+        _Dial(
+            "sighting_min",
+            "Time known to",
+            _MINUTES,
+            duration_label,
+            "The stretch that they recall.",
+        ),
     ),
     "home_work": (
-        _Dial("address_m", "Addresses known to", _METRES, length, "The width of the two areas."),
+        _Dial(
+            "address_m", "Addresses known to", _METRES, length_label, "The width of the two areas."
+        ),
     ),
     "same_period": (
         _Dial(
@@ -43,8 +56,10 @@ _DIALS = {
             percent,
             "The share of each person's visits that the company recorded too.",
         ),
-        _Dial("error_m", "Error in place", _METRES, length, "How far off it is, on average."),
-        _Dial("error_min", "Error in time", _MINUTES[:-1], duration, "How early or late it is."),
+        _Dial("error_m", "Error in place", _METRES, length_label, "How far off it is, on average."),
+        _Dial(
+            "error_min", "Error in time", _MINUTES[:-1], duration_label, "How early or late it is."
+        ),
     ),
     "other_period": (
         _Dial(
@@ -100,7 +115,7 @@ def _attacker(name: str, settings: RiskSettings, by_place: bool) -> None:
         help="The verdict and the report name every attacker that is left out.",
     )
     for dial in _DIALS[name]:
-        if by_place and dial.shown is length:
+        if by_place and dial.shown is length_label:
             continue
         value = st.session_state[f"risk-{dial.field}"] = getattr(settings, dial.field)
         st.select_slider(

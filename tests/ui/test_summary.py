@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from linkcore.overview import count_over_time, gather_spots, overview
 from linkcore.records.build import build_records
 from linkcore.records.study import Study
-from linkcore.records.summary import count_over_time, gather_spots, overview
 from linkcore.records.table import DAY_US
 
 NEW_YEAR_US = 19_723 * DAY_US

@@ -8,9 +8,10 @@ from scipy.ndimage import convolve1d
 
 from linkcore.arrays import Floats, Ints
 from linkcore.linkage.combined.candidates import Cell, likest, vectors
-from linkcore.linkage.combined.traces import TracePair, expand_runs
+from linkcore.linkage.combined.traces import TracePair
 from linkcore.records.build import take_rows
 from linkcore.records.table import HOUR_US, Records
+from linkcore.runs import expand_runs
 
 _STEP_H = 1 / 12
 _REACH_H = 27

@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from linkcore.arrays import Floats, Ints
 from linkcore.binning import assign_places, count_matrix, number_values
 from linkcore.geometry import EARTH_RADIUS_M, unit_vectors
-from linkcore.linkage.ties import draw_lots
 from linkcore.parallel import map_blocks
 from linkcore.records.table import DAY_US, MINUTE_US, Records
+from linkcore.runs import expand_runs, opens_run, starts_of
+from linkcore.ties import draw_lots
 
 SCALES_M = np.array([40, 150, 500, 1500, 5000, 20_000, 100_000], np.float32)
 """The distances at which two positions are compared."""
@@ -115,11 +116,11 @@ def _traces(records: Records, spot: Ints, position: Floats) -> Traces:
     day = time_us // DAY_US
 
     order = np.argsort(person * np.int64(len(position)) + spot, kind="stable")
-    opens = _changes(person[order], spot[order])
+    opens = opens_run(person[order], spot[order])
     heads = order[opens]
     haunt = np.empty(len(order), np.int32)
     haunt[order] = np.cumsum(opens) - 1
-    days = np.bincount(haunt[order][opens | _changes(day[order])])
+    days = np.bincount(haunt[order][opens | opens_run(day[order])])
     tails = order[np.append(opens[1:], True)]
 
     kept = _top_of_each(person[heads], days + _scramble(spot[heads]), _MOST_SPOTS)
@@ -127,7 +128,7 @@ def _traces(records: Records, spot: Ints, position: Floats) -> Traces:
     events = np.flatnonzero(kept[haunt])
     # Both files prefer the same days, so thinning keeps their coincidences.
     events = events[_top_of_each(person[events], _scramble(day[events]), _MOST_EVENTS)]
-    outing = np.cumsum(_changes(person[events], day[events])) - 1
+    outing = np.cumsum(opens_run(person[events], day[events])) - 1
     everyone = np.arange(records.people + 1)
     return Traces(
         haunt_starts=np.searchsorted(person[heads], everyone),
@@ -142,15 +143,6 @@ def _traces(records: Records, spot: Ints, position: Floats) -> Traces:
         hour=time_us[events] / (DAY_US / 24),
         weight=(np.bincount(outing) ** -0.5).astype(np.float32)[outing],
     )
-
-
-def _changes(*columns: Ints) -> np.ndarray:
-    """Whether each row differs from the one before it."""
-    changed = np.zeros(len(columns[0]), bool)
-    changed[0] = True
-    for column in columns:
-        changed[1:] |= column[1:] != column[:-1]
-    return changed
 
 
 def _scramble(values: Ints) -> Floats:
@@ -174,12 +166,6 @@ def by_person(starts: Ints, keys: Ints, values: Floats, key_count: int) -> csr_a
     return matrix
 
 
-def expand_runs(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """For runs of consecutive numbers: the run of each number, and the number."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) + (starts - np.cumsum(counts) + counts)[run]
-
-
 def keep_people(traces: TracePair, people_a: Ints, people_b: Ints) -> TracePair:
     """These people alone, given in order, as rare or as common as they are among everyone."""
     first, second = (
@@ -198,14 +184,14 @@ def _of_people(side: Traces, people: Ints) -> Traces:
     _, haunts = expand_runs(side.haunt_starts[people], haunt_counts)
     _, events = expand_runs(side.event_starts[people], event_counts)
     return Traces(
-        haunt_starts=np.append(0, np.cumsum(haunt_counts)),
+        haunt_starts=starts_of(haunt_counts),
         spot=side.spot[haunts],
         position=np.ascontiguousarray(side.position[:, haunts]),
         share=side.share[haunts],
         crowd=side.crowd[haunts],
         first_day=side.first_day[haunts],
         last_day=side.last_day[haunts],
-        event_starts=np.append(0, np.cumsum(event_counts)),
+        event_starts=starts_of(event_counts),
         haunt=np.searchsorted(haunts, side.haunt[events]).astype(np.int32),
         hour=side.hour[events],
         weight=side.weight[events],

@@ -8,6 +8,7 @@ import pandas as pd
 from linkcore.arrays import Floats, Ints
 from linkcore.binning import coordinates
 from linkcore.geometry import cell_keys
+from linkcore.labels import date_label
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
 
@@ -40,7 +41,7 @@ def overview(study: Study) -> pd.DataFrame:
     """A row for each file, with the columns of Table 1 in Riederer et al. (2016)."""
     rows = []
     for letter, file in files_of(study).items():
-        first, last = np.array(file.period_us, "datetime64[us]").astype("datetime64[D]")
+        first, last = map(date_label, file.period_us)
         rows.append(
             {
                 "File": f"{letter}: {file.name}",

@@ -1,4 +1,4 @@
-"""Opens a source and plans which blocks and columns to read."""
+"""Opens a source and settles which blocks and columns to read."""
 
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -21,7 +21,7 @@ _NOTES = ("readme", "licence", "license", "notes", "labels")
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     jobs: list[Job]
     roles: set[str]
     """Those that every file has."""
@@ -45,7 +45,9 @@ def open_tables(bundle: Bundle, options: ReadOptions) -> tuple[list[RawTable], l
     return tables, skipped
 
 
-def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: ReadOptions) -> Plan:
+def make_schedule(
+    name: str, tables: list[RawTable], skipped: list[str], options: ReadOptions
+) -> Schedule:
     several = len(tables) > 1
     filled = [
         table if table.is_track else with_compounds(table, options)
@@ -82,7 +84,7 @@ def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: Re
         for column in key
         if column not in choices[key].values() and _worth_naming(table, column)
     ]
-    plan = Plan(
+    schedule = Schedule(
         jobs,
         roles,
         tuple(dict.fromkeys(column for table in largest.values() for column in table.columns)),
@@ -91,7 +93,7 @@ def make_plan(name: str, tables: list[RawTable], skipped: list[str], options: Re
         tuple(dict.fromkeys(notice for table in filled for notice in table.notices)),
         several,
     )
-    return _explained(plan, skipped, options)
+    return _explained(schedule, skipped, options)
 
 
 def _worth_naming(table: RawTable, column: str) -> bool:
@@ -99,8 +101,8 @@ def _worth_naming(table: RawTable, column: str) -> bool:
     return not column.startswith("__index_level_") and (not unnamed or any(table.sample[column]))
 
 
-def _explained(plan: Plan, skipped: list[str], options: ReadOptions) -> Plan:
-    job = plan.jobs[0]
+def _explained(schedule: Schedule, skipped: list[str], options: ReadOptions) -> Schedule:
+    job = schedule.jobs[0]
     chosen = {role: c for role, c in job.used.items() if getattr(options, f"{role}_col") is None}
     notices = []
     surprising = {role: column for role, column in chosen.items() if role != column}
@@ -108,7 +110,7 @@ def _explained(plan: Plan, skipped: list[str], options: ReadOptions) -> Plan:
         opening = "Read" if job.table.has_header else "There is no header. Going by content, read"
         parts = (f"{column!r} as {MEANINGS[role]}" for role, column in surprising.items())
         notices.append(f"{opening} {', '.join(parts)}.")
-    if named := next((job for job in plan.jobs if "user" not in job.used), None):
+    if named := next((job for job in schedule.jobs if "user" not in job.used), None):
         notices.append(
             "There is no column of ids, so file and folder names stand for people: "
             f"{named.table.name!r} is the person {named.person!r}."
@@ -116,4 +118,6 @@ def _explained(plan: Plan, skipped: list[str], options: ReadOptions) -> Plan:
     if skipped:
         notices.append(f"These files hold no records and were not assessed: {listed(skipped)}.")
     guessed = {f"{role}_col": column for role, column in chosen.items()}
-    return replace(plan, guessed=guessed | plan.guessed, notices=(*notices, *plan.notices))
+    return replace(
+        schedule, guessed=guessed | schedule.guessed, notices=(*notices, *schedule.notices)
+    )

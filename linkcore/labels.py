@@ -1,0 +1,34 @@
+"""Lengths, durations and dates as they are written for people."""
+
+import numpy as np
+
+
+def length_label(metres: float) -> str:
+    """In metres or kilometres.
+
+    >>> length_label(250), length_label(1500)
+    ('250 m', '1.5 km')
+    """
+    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:,g} km"
+
+
+def duration_label(minutes: float) -> str:
+    """In minutes, hours or days.
+
+    >>> [duration_label(minutes) for minutes in (15, 90, 1440, 10_080)]
+    ['15 min', '1.5 h', '1 day', '7 days']
+    """
+    if minutes < 60:
+        return f"{minutes:g} min"
+    if minutes < 1440:
+        return f"{minutes / 60:g} h"
+    return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
+
+
+def date_label(time_us: int) -> str:
+    """The date in UTC.
+
+    >>> date_label(0)
+    '1970-01-01'
+    """
+    return str(np.datetime64(int(time_us), "us").astype("datetime64[D]"))
