@@ -25,6 +25,8 @@ _MIXES: tuple[dict[str, float], ...] = (
     {"cell_m": 1, "window_min": 1},
     {"noise_m": 1, "sampled_share": 1},
     {"cell_m": 1, "max_records": 1},
+    {"noise_m": 1, "last_days": 1},
+    {"window_min": 1, "noise_m": 0.7, "hide_top_places": 0.7, "sampled_share": 0.3},
     {"cell_m": 1, "sampled_share": 1, "hide_top_places": 0.5},
     {"noise_m": 1, "hide_top_places": 0.7, "sampled_share": 0.7},
     {"cell_m": 1, "window_min": 1, "min_visitors": 1, "max_records": 1},
@@ -36,7 +38,7 @@ _MIXES: tuple[dict[str, float], ...] = (
 )
 """How far along its slider each protection goes at a mix's full strength."""
 _STRENGTHS = 12
-_ROWS_TO_DRAW = 15_000_000
+_ROWS_TO_DRAW = 12_000_000
 _TRIALS = 80, 300
 """The fewest and the most, however large or small the file."""
 _COST_OF_A_SLIDER = 0.004
@@ -88,16 +90,17 @@ class Screen:
             for mix in _MIXES:
                 self._bisect(mix)
             for _ in range(10 * self._budget):
-                if len(self._drawn) < self._budget:
+                if len(self._drawn) < self._allowance():
                     self.attempt(self._variation())
-            for name in list(self._best or {}):
-                self.attempt({**(self._best or {}), name: 0})
+            for name in self._scales:
+                if self._best and self._best.get(name):
+                    self.attempt({**self._best, name: 0})
         return None if self._best is None else self.trials[self._protections(self._best)]
 
     def learn_from(self, refuted: Trial, assessment: Assessment) -> None:
         """Screen with the attacker who upset a release, or else leave more room for luck."""
         self._refuted.add(refuted.protections)
-        self._budget = max(self._budget // 4, 20)
+        self._budget = max(self._budget // 2, 20)
         counts = assessment.linkability, assessment.inference
         is_upset = any(standing(c, self.settings.threshold) != "below_threshold" for c in counts)
         if is_upset and assessment.strongest and assessment.strongest not in self._attackers:
@@ -110,7 +113,7 @@ class Screen:
         protections = self._protections(stops)
         is_new = protections not in self._drawn
         self._drawn.add(protections)
-        report_progress(f"Trying release {len(self._drawn)}", len(self._drawn) / self._budget)
+        report_progress(f"Trying release {len(self._drawn)}", len(self._drawn) / self._allowance())
         with watching(lambda step, done: None):
             is_dearer = self._best is not None and self._cost(stops) >= self._cost(self._best)
             if is_dearer or not self.bench.usefulness(protections).is_worth_releasing:
@@ -121,6 +124,10 @@ class Screen:
         if self.trials[protections].passes:
             self._best = stops
         return self.trials[protections].passes
+
+    def _allowance(self) -> int:
+        """The releases to draw in this round: more before the answer is that nothing passes."""
+        return self._budget * (3 if self._best is None else 1)
 
     def _attack(self, protections: Protections) -> Trial:
         counts: list[Count] = []

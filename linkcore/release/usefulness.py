@@ -66,7 +66,7 @@ class Usefulness:
             2 * self.people_kept >= self.people
             and self.records_kept >= min(self.records / 20, 20 * self.people)
             and self.records_kept >= min(self.records / 2, 2 * self.people)
-            and self.heat_map_error <= 0.9
+            and self.heat_map_error <= 0.8
         )
 
 

@@ -4,11 +4,11 @@ import gc
 import weakref
 
 import pytest
-from streamlit.testing.v1 import AppTest
+import test_verdict_page
+from test_verdict_page import text as text_of
 
 import linkcore
 from linkcore.errors import SettingsError
-from linkcore.locations import DASHBOARD_DIR
 from linkcore.records.source import Upload
 from linkcore.records.study import Study
 from linkcore.release import screening, workbench
@@ -27,15 +27,7 @@ def study():
 
 
 def open_page(name, study, **state):
-    app = AppTest.from_file(str(DASHBOARD_DIR / "pages" / f"{name}.py"), default_timeout=180)
-    for key, value in {"visit": Visit(study), "risk_settings": QUICK, **state}.items():
-        app.session_state[key] = value
-    return app.run()
-
-
-def text_of(app):
-    assert not app.exception
-    return " ".join(element.proto.body for element in app.get("html"))
+    return test_verdict_page.open_page(study, name, risk_settings=QUICK, **state)
 
 
 def desk_of(app):
