@@ -1,9 +1,10 @@
 """The release as a file: the draw that was measured, and nothing else."""
 
-from collections.abc import Iterable
+from hashlib import sha256
 
 from linkcore.errors import SettingsError
 from linkcore.records.write import FilePath, csv_bytes, write_atomically
+from linkcore.release.review import Review
 from linkcore.risk.released import Released
 
 
@@ -16,8 +17,13 @@ def release_csv(released: Released) -> bytes:
     return csv_bytes(released.records.to_frame())
 
 
-def write_release(
-    released: Released, path: FilePath, inputs: Iterable[FilePath | None] = ()
-) -> None:
-    """Write the file whole or not at all, and never over one of `inputs`."""
-    write_atomically(path, release_csv(released), inputs)
+def write_release(review: Review, path: FilePath, *, even_if_failed: bool = False) -> str:
+    """Write the release whole or not at all, and never over its records. Returns its SHA-256."""
+    if not (review.has_passed or even_if_failed):
+        raise SettingsError(
+            f"The release has not passed ({review.verdict}), so it was not written. "
+            "Protect it further, or pass even_if_failed=True."
+        )
+    data = release_csv(review.released)
+    write_atomically(path, data, review.study.paths)
+    return sha256(data).hexdigest()

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from linkcore.errors import SettingsError
 from linkcore.records.study import Study, Truth
-from linkcore.records.table import Records
+from linkcore.records.table import Records, check_records
 from linkcore.records.write import FilePath
 from linkcore.release.plan import Plan, read_plan
 from linkcore.release.protections import Protections
@@ -15,6 +16,7 @@ from linkcore.release.workbench import Workbench
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.released import Released
 from linkcore.risk.verdict import Verdict
+from linkcore.risk.wording import lead_sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,13 @@ class Review:
     """The draw that was assessed. `write_release` exports it."""
     study: Study = field(repr=False)
     search: Search | None = field(default=None, repr=False)
+
+    def __repr__(self) -> str:
+        return f"<Review {self.verdict}: {lead_sentence(self.assessment)}>"
+
+    @property
+    def has_passed(self) -> bool:
+        return self.verdict == "below_threshold"
 
     @property
     def verdict(self) -> Verdict:
@@ -66,6 +75,11 @@ def assess(
     `protections` are the fields of `Protections`; they, `threshold` and `seed` override the plan.
     With `find_mildest` a search chooses the protections, and chooses none if nothing passes.
     """
+    check_records(records, second)
+    if truth is not None:
+        if second is None:
+            raise SettingsError("True pairs join the people of two files, so give the second.")
+        truth.check_fits(records, second)
     stored = plan if isinstance(plan, Plan) else Plan() if plan is None else read_plan(plan)
     chosen = stored.with_risk(threshold=threshold, seed=seed)
     chosen = replace(chosen, protections=replace(chosen.protections, **protections))

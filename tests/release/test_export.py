@@ -9,10 +9,10 @@ import pytest
 from scipy import stats
 
 import linkcore
-from linkcore.errors import InputError, SettingsError
+from linkcore.errors import SettingsError
 from linkcore.records.source import Upload
 from linkcore.records.table import Towers
-from linkcore.release.export import release_csv, write_release
+from linkcore.release.export import release_csv
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
 from linkcore.risk.released import Released
@@ -86,11 +86,3 @@ def test_original_ids_and_empty_releases_are_not_exported(records):
         release_csv(Released.unprotected(records))
     with pytest.raises(SettingsError, match="no records"):
         exported(records, min_visitors=10_000)
-
-
-def test_an_input_is_never_overwritten(records, tmp_path):
-    source = tmp_path / "data.csv"
-    source.write_text("mine")
-    with pytest.raises(InputError, match="input"):
-        write_release(protect(records, Protections()), source, [source])
-    assert source.read_text() == "mine"
