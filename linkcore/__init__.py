@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from linkcore.graphs.analysis import analyse_graphs, mobility_graphs
     from linkcore.linkage.evaluation import evaluate
     from linkcore.records.truth import read_truth
+    from linkcore.release.export import write_release
     from linkcore.release.review import assess
+    from linkcore.report.html import write_report
     from linkcore.risk.unicity import measure_unicity
     from linkcore.samples import load_sample
     from linkcore.simulation.town import simulate_town
@@ -31,6 +33,8 @@ _MODULES = {
     "read": "api",
     "read_truth": "records.truth",
     "simulate_town": "simulation.town",
+    "write_release": "release.export",
+    "write_report": "report.html",
 }
 __all__ = [
     "LinkcoreError",
@@ -45,6 +49,8 @@ __all__ = [
     "read",
     "read_truth",
     "simulate_town",
+    "write_release",
+    "write_report",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The functions that scripts call: plain arguments in, the dashboard's own results out."""
+"""`read` and `link` for scripts: plain arguments in place of objects of settings."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.options import ReadOptions
 from linkcore.records.read import read_records
-from linkcore.records.table import Records
+from linkcore.records.table import Records, check_records
 from linkcore.records.towers import read_towers
 
 
@@ -32,5 +32,6 @@ def link(
     **settings: Any,
 ) -> Linkage:
     """Link the people of two files. `settings` are the fields of `LinkSettings`."""
+    check_records(a, b)
     resolution = Resolution(cell_m, window_min, time_bins)
     return run_attack(attack, a, b, LinkSettings(resolution, **settings))

@@ -6,7 +6,14 @@ import argparse
 import json
 from typing import TYPE_CHECKING, Any
 
-from linkcore.cli.reading import add_reading_options, print_notices, read_file
+from linkcore.cli.options import (
+    Commands,
+    add_cell_size,
+    add_command,
+    add_seed,
+    given,
+)
+from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
 from linkcore.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -21,25 +28,22 @@ _HEADINGS = {
     "median": "median loss",
 }
 _NUMBERS = {
-    "--cell-m": (float, "M", "cell size (default: 500)"),
     "--max-n": (int, "N", "places at which the identifiability curves end (default: 25)"),
     "--top-n": (int, "N", "places in the graphs that the kernels compare (default: 200)"),
     "--drop-share": (float, "S", "share of edges that the kernels lose, lightest first (0 to 1)"),
-    "--seed": (int, "SEED", "decides where each record is cut in two (default: 0)"),
 }
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "graphs",
-        help="measure how far the shape of a routine identifies people",
-        description="Count the people with a unique mobility graph, and measure privacy loss.",
+def add_parser(commands: Commands) -> None:
+    parser = add_command(
+        commands, "graphs", "measure how far the shape of a routine identifies people"
     )
     parser.add_argument("file", metavar="FILE", help="file or folder")
     parser.add_argument(
         "b", metavar="B", nargs="?", help="with --truth, rank this file against FILE: no cutting"
     )
     parser.add_argument("--truth", metavar="FILE", help="who in FILE is who in B")
+    add_cell_size(parser)
     for flag, (kind, metavar, meaning) in _NUMBERS.items():
         parser.add_argument(flag, type=kind, metavar=metavar, help=meaning)
     parser.add_argument(
@@ -58,25 +62,23 @@ def add_parser(commands: Any) -> None:
             flag, dest=name, action="store_false", help=f"hide {what} from the kernels"
         )
     parser.add_argument("--out", metavar="FILE", help="write each person's privacy loss as CSV")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_seed(parser, "decides where each person's period is cut in two")
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     from linkcore.graphs.analysis import analyse_graphs
-    from linkcore.records.truth import read_truth
     from linkcore.records.write import write_csv
 
     if (args.b is None) != (args.truth is None):
         raise SettingsError("To rank one file against another, give both files and --truth.")
     records = read_file(args.file, args)
     names = "cell_m", "max_n", "top_n", "drop_share", "seed", "kernels", "directed", "labelled"
-    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    options = given(args, *names)
     if args.b is not None:
         options["second"] = read_file(args.b, args)
-        options["truth"] = read_truth(args.truth, records, options["second"])
-        print_notices(options["truth"].notices)
+        options["truth"] = read_true_pairs(args.truth, records, options["second"])
     analysis = analyse_graphs(records, **options)
     print_notices(analysis.notices)
     if args.out:

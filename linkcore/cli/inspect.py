@@ -7,18 +7,20 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from linkcore.cli.options import (
+    Commands,
+    add_command,
+)
 from linkcore.cli.reading import add_reading_options, read_file
 
 if TYPE_CHECKING:
     from linkcore.records.table import Records
 
 
-def add_parser(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    summary = "read a file or folder and account for every row"
-    parser = commands.add_parser("inspect", help=summary, description=f"{summary.capitalize()}.")
+def add_parser(commands: Commands) -> None:
+    parser = add_command(commands, "inspect", "read a file or folder and account for every row")
     parser.add_argument("file", metavar="FILE", help="a table, an archive or a folder")
     parser.add_argument("--out", metavar="clean.csv", help="write the records that were kept")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_options(parser)
     parser.set_defaults(run=run)
 

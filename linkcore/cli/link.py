@@ -7,7 +7,15 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
-from linkcore.cli.reading import add_reading_options, print_notices, read_file
+from linkcore.cli.options import (
+    Commands,
+    add_cell_size,
+    add_command,
+    add_scheduler,
+    add_seed,
+    given,
+)
+from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
 from linkcore.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -27,17 +35,15 @@ _BINS = ("cell_m", "time_bins", "window_min")
 _SETTINGS = ("attack", "seed", "count_repeats", "align_clocks", "exact", *_BINS, *_TUNING)
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "link", help="link the people of two files", description="Link the people of two files."
-    )
+def add_parser(commands: Commands) -> None:
+    parser = add_command(commands, "link", "link the people of two files")
     parser.add_argument("a", metavar="A", help="first file or folder")
     parser.add_argument("b", metavar="B", help="second file or folder")
     parser.add_argument(
         "--attack", metavar="NAME", help="combined (the default), poisson, hist, wyci or nflx"
     )
     parser.add_argument("--truth", metavar="FILE", help="true pairs, to count the links against")
-    parser.add_argument("--cell-m", type=float, metavar="M", help="cell size (default: 500)")
+    add_cell_size(parser)
     time = parser.add_mutually_exclusive_group()
     time.add_argument("--time-bins", type=int, metavar="N", help="number of time bins")
     time.add_argument("--window-min", type=float, metavar="W", help="their length (default: 60)")
@@ -45,9 +51,8 @@ def add_parser(commands: Any) -> None:
         "--eccentricity", type=float, metavar="E", help="keep links with this margin or more"
     )
     parser.add_argument("--out", metavar="FILE", help="write the links as CSV")
-    parser.add_argument("--seed", type=int, default=0, help="settles ties (default: 0)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="score pairs on this Dask scheduler")
+    add_seed(parser, "settles ties")
+    add_scheduler(parser)
     tuning = parser.add_argument_group(
         "the paper's attacks", "The combined attack has no settings."
     )
@@ -70,21 +75,15 @@ def run(args: argparse.Namespace) -> int:
     from linkcore.api import link
     from linkcore.cluster import on_cluster
     from linkcore.records.pairing import pair_notices
-    from linkcore.records.truth import read_truth
     from linkcore.records.write import write_csv
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
         raise SettingsError("The eccentricity must be a number.")
     a, b = read_file(args.a, args), read_file(args.b, args)
     print_notices(pair_notices(a, b))
-    truth = read_truth(args.truth, a, b) if args.truth else None
-    print_notices(truth.notices if truth else ())
+    truth = read_true_pairs(args.truth, a, b)
     with on_cluster(args.scheduler):
-        linkage = link(
-            a,
-            b,
-            **{name: value for name in _SETTINGS if (value := getattr(args, name)) is not None},
-        )
+        linkage = link(a, b, **given(args, *_SETTINGS))
     if linkage.clock:
         print_notices([f"{linkage.clock} The times were corrected."])
     if linkage.attack == "combined" and any(getattr(args, name) for name in _BINS):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from linkcore.records.options import ReadOptions
+    from linkcore.records.study import Truth
     from linkcore.records.table import Records
 
 _COLUMNS = {
@@ -83,6 +84,16 @@ def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -
     if to_analyse:
         check_analysis(len(records))
     return records
+
+
+def read_true_pairs(path: str | None, a: Records, b: Records) -> Truth | None:
+    from linkcore.records.truth import read_truth
+
+    if not path:
+        return None
+    truth = read_truth(path, a, b)
+    print_notices(truth.notices)
+    return truth
 
 
 def print_notices(notices: Iterable[str]) -> None:

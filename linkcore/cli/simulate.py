@@ -4,12 +4,16 @@ import argparse
 import json
 from pathlib import Path
 
+from linkcore.cli.options import (
+    Commands,
+    add_command,
+    add_seed,
+)
 
-def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    parser = commands.add_parser(
-        "simulate",
-        help="write two synthetic files of an invented town, with their truth",
-        description="Write a, b and truth.csv: two services' records of an invented town.",
+
+def add_parser(commands: Commands) -> None:
+    parser = add_command(
+        commands, "simulate", "write two synthetic files of an invented town, with their truth"
     )
     option = parser.add_argument
     option("--people", type=int, required=True, metavar="N", help="people in each file")
@@ -30,8 +34,7 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
         metavar="SHARE",
         help="the share of each file's people who are also in the other (default: 0.9)",
     )
-    option("--seed", type=int, default=0, help="the same seed gives the same files (default: 0)")
-    option("--json", action="store_true", help="print the summary as one JSON object")
+    add_seed(parser, "the same seed gives the same files")
     parser.set_defaults(run=run)
 
 

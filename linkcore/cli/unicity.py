@@ -4,19 +4,25 @@ import argparse
 import json
 from typing import Any
 
+from linkcore.cli.options import (
+    Commands,
+    add_cell_size,
+    add_command,
+    add_seed,
+    given,
+)
 from linkcore.cli.reading import add_reading_options, print_notices, read_file
 
 
-def add_parser(commands: Any) -> None:
-    about = "count the people whom a few of their own records single out"
-    parser = commands.add_parser("unicity", help=about, description=f"{about.capitalize()}.")
+def add_parser(commands: Commands) -> None:
+    parser = add_command(
+        commands, "unicity", "count the people whom a few of their own records single out"
+    )
     parser.add_argument("file", metavar="FILE", help="file or folder")
     parser.add_argument(
         "--points", type=int, default=4, metavar="K", help="records known of a person (default: 4)"
     )
-    parser.add_argument(
-        "--cell-m", type=float, default=500.0, metavar="M", help="cell size (default: 500)"
-    )
+    add_cell_size(parser)
     parser.add_argument(
         "--window-min", type=float, metavar="W", help="length of a time bin (default: places alone)"
     )
@@ -24,20 +30,21 @@ def add_parser(commands: Any) -> None:
         "--worst-case", action="store_true", help="use the most telling records, not random ones"
     )
     parser.add_argument("--out", metavar="FILE", help="write each person's risk as CSV")
-    parser.add_argument("--seed", type=int, default=0, help="draws the records (default: 0)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_seed(parser, "draws the records")
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
+    from linkcore.binning import DEFAULT_CELL_M
     from linkcore.records.write import write_csv
     from linkcore.risk.unicity import measure_unicity
     from linkcore.risk.verdict import ONE_OFF_IDS, has_one_off_ids
 
     records = read_file(args.file, args)
     print_notices((ONE_OFF_IDS,) if has_one_off_ids(records) else ())
-    settings = {name: getattr(args, name) for name in ("cell_m", "window_min", "worst_case")}
+    settings: dict[str, Any] = {"cell_m": DEFAULT_CELL_M, "window_min": None}
+    settings |= given(args, "cell_m", "window_min", "worst_case")
     result = measure_unicity(records, args.points, seed=args.seed, **settings)
     if args.out:
         write_csv(result.to_frame(), args.out, (args.file, args.towers))
@@ -45,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         "users": records.people,
         "points": args.points,
         **settings,
-        "cell_m": None if records.by_place or records.towers else args.cell_m,
+        "cell_m": None if records.by_place or records.towers else settings["cell_m"],
         "unique": result.count.exposed,
         "low": result.count.low,
         "high": result.count.high,

@@ -23,7 +23,7 @@ from linkcore.graphs.statistics import GraphStatistics, describe_graphs
 from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat, two_file_threat
 from linkcore.graphs.visits import find_visits, find_walks
 from linkcore.records.study import Truth
-from linkcore.records.table import Records
+from linkcore.records.table import Records, check_records
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -57,6 +57,7 @@ def analyse_graphs(
     The kernels compare graphs of `top_n` places from the two parts of each person's period or,
     given `second` and `truth`, from the two files.
     """
+    check_records(records, second)
     settings = GraphSettings(top_n, directed, labelled, drop_share)
     kernels = [kernels] if isinstance(kernels, str) else kernels
     for name in kernels:
@@ -65,6 +66,7 @@ def analyse_graphs(
     if not len(records):
         raise InputError(f"{records.name} has no records to make graphs from.")
     if second is not None and truth is not None:
+        truth.check_fits(records, second)
         threat = two_file_threat(records, second, truth, cell_m)
     elif second is None and truth is None:
         threat = split_threat(records, cell_m, seed)
@@ -92,6 +94,7 @@ def mobility_graphs(
 
     Nodes have `visits` and `label`, and edges `weight`.
     """
+    check_records(records)
     settings = GraphSettings(top_n, directed, drop_share=drop_share)
     graphs = build_graphs(find_walks(records, cell_m), settings)
     return {user: graphs.to_networkx(person) for person, user in enumerate(records.user_ids)}

@@ -74,6 +74,8 @@ class Evaluation:
 
 
 def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
+    """Count the links against true pairs that were read for the same two files."""
+    truth.check_fits(linkage.first, linkage.second)
     width = np.int64(linkage.second.people)
     right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
     return Evaluation(linkage, right, len(truth))

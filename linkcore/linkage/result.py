@@ -9,6 +9,7 @@ import pandas as pd
 from linkcore.arrays import Floats, Ints
 from linkcore.linkage.combined.clock import ClockOffset
 from linkcore.linkage.matching import Pairs
+from linkcore.records.pairing import pair_notices
 from linkcore.records.table import Records
 
 
@@ -66,6 +67,11 @@ class Linkage:
     def expected_correct(self) -> float | None:
         """How many of the links the attack itself expects to be right, if it can tell."""
         return None if self.probability is None else float(self.probability.sum())
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """Why few links from these two files would prove nothing, if so."""
+        return pair_notices(self.first, self.second)
 
     def at_least(self, eccentricity: float) -> "Linkage":
         """The links whose eccentricity is this or more."""

@@ -24,7 +24,7 @@ from linkcore.records.options import TIME_UNITS, ReadOptions
 from linkcore.records.problems import LimitError
 from linkcore.records.schedule import Schedule, make_schedule, open_tables
 from linkcore.records.sorting import sort_columns
-from linkcore.records.source import Source, name_of
+from linkcore.records.source import Source, name_of, path_of
 from linkcore.records.table import Records
 
 Columns = dict[str, np.ndarray]
@@ -43,7 +43,7 @@ def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
     try:
         columns, ids, report = _read_columns(source, name, options)
         pa.default_memory_pool().release_unused()
-        return _assemble(name, columns, ids, report, options)
+        return replace(_assemble(name, columns, ids, report, options), path=path_of(source))
     except MemoryError:
         raise LimitError(
             f"{name} does not fit in this computer's free memory. Close other programs, or "

@@ -23,3 +23,9 @@ def name_of(source: Source) -> str:
     if isinstance(source, pd.DataFrame):
         return "data frame"
     return source.name if isinstance(source, Upload) else Path(source).absolute().name
+
+
+def path_of(source: Source) -> Path | None:
+    if isinstance(source, pd.DataFrame | Upload):
+        return None
+    return Path(source).expanduser().absolute()

@@ -1,8 +1,12 @@
 """The files that are examined together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from linkcore.arrays import Ints
+import numpy as np
+
+from linkcore.arrays import Ints, Texts
+from linkcore.errors import InputError
 from linkcore.records.table import Records
 
 
@@ -13,9 +17,19 @@ class Truth:
     a: Ints
     b: Ints
     notices: tuple[str, ...] = ()
+    user_ids: tuple[Texts, Texts] | None = field(default=None, repr=False)
+    """Those of the two files that `a` and `b` are positions in, if known."""
 
     def __len__(self) -> int:
         return len(self.a)
+
+    def check_fits(self, a: Records, b: Records) -> None:
+        """Against other files, or the same in the other order, every link would count as wrong."""
+        if self.user_ids and not all(map(np.array_equal, self.user_ids, (a.user_ids, b.user_ids))):
+            raise InputError(
+                f"The true pairs were not read for {a.name} and {b.name} in that order. "
+                "Read them again for these two files."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +41,8 @@ class Study:
     truth: Truth | None = None
     title: str = "Your data"
     synthetic: bool = False
+
+    @property
+    def paths(self) -> list[Path]:
+        """Where the records were read from."""
+        return [file.path for file in (self.a, self.b) if file is not None and file.path]

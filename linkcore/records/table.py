@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from linkcore.arrays import Floats, Ints, Texts
+from linkcore.errors import InputError
 from linkcore.records.account import LoadReport
 
 SECOND_US = 1_000_000
@@ -52,6 +54,8 @@ class Records:
     """The zone that the user named for this file, if any."""
     name: str = "records"
     report: LoadReport | None = field(default=None, repr=False)
+    path: Path | None = None
+    """The file or folder that was read, if any, so that no output is written over it."""
 
     def __len__(self) -> int:
         return len(self.person)
@@ -102,3 +106,13 @@ class Records:
         if self.place is not None and self.place_ids is not None:
             frame["place"] = pd.Categorical.from_codes(self.place, pd.Index(self.place_ids))
         return frame
+
+
+def check_records(*files: object) -> None:
+    """For public functions, which scripts may hand a path or a data frame by mistake."""
+    for file in files:
+        if not isinstance(file, Records | None):
+            raise InputError(
+                f"This needs records, not a {type(file).__name__}. "
+                "Pass paths and data frames through linkcore.read first."
+            )

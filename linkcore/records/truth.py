@@ -13,7 +13,7 @@ from linkcore.records.names import squashed
 from linkcore.records.raw import RawTable
 from linkcore.records.source import Source
 from linkcore.records.study import Truth
-from linkcore.records.table import Records
+from linkcore.records.table import Records, check_records
 
 _SIDES = (
     r"(user|id|userid|uid)?(a|1|left)|a(user|id)",
@@ -30,6 +30,7 @@ def read_truth(source: Source, a: Records, b: Records) -> Truth:
 
     Pairs with someone who is not in the data are left out, with a notice.
     """
+    check_records(a, b)
     table, parts = read_small_table(source)
     columns = _two_columns(table)
     ids = [id_texts(clean_ids(whole_column(parts, c), table.is_text)) for c in columns]
@@ -62,7 +63,7 @@ def read_truth(source: Source, a: Records, b: Records) -> Truth:
             "the data, and were left out."
         )
     order = np.argsort(in_a[found])
-    return Truth(in_a[found][order], in_b[found][order], tuple(notices))
+    return Truth(in_a[found][order], in_b[found][order], tuple(notices), (a.user_ids, b.user_ids))
 
 
 def _two_columns(table: RawTable) -> list[str]:

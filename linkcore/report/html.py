@@ -12,7 +12,9 @@ from plotly.offline import get_plotlyjs
 from linkcore.figures.risk import attacker_bars, uniqueness_curves
 from linkcore.labels import date_label, duration_label, length_label
 from linkcore.records.table import Records
+from linkcore.records.write import FilePath, write_atomically
 from linkcore.release.plan import Plan, plan_text
+from linkcore.release.review import Review
 from linkcore.release.usefulness import Usefulness, measure_usefulness
 from linkcore.release.wording import describe_protections, describe_usefulness
 from linkcore.risk import wording
@@ -21,6 +23,20 @@ from linkcore.risk.exposed import most_exposed
 from linkcore.risk.verdict import standing
 
 _CHART_WIDTH = 660
+
+
+def write_report(review: Review, path: FilePath, *, export_sha256: str | None = None) -> None:
+    """Write the report of a review. `export_sha256` is what `write_release` returned, if it ran."""
+    html = render_report(
+        review.assessment,
+        review.plan,
+        second=review.study.b,
+        before=review.before,
+        usefulness=review.usefulness,
+        export_sha256=export_sha256,
+        synthetic=review.study.synthetic,
+    )
+    write_atomically(path, html.encode(), review.study.paths)
 
 
 def render_report(

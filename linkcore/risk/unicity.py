@@ -8,7 +8,7 @@ import pandas as pd
 from linkcore.arrays import Floats, Ints, compiled
 from linkcore.binning import DEFAULT_CELL_M
 from linkcore.errors import SettingsError, check_seed
-from linkcore.records.table import Records
+from linkcore.records.table import Records, check_records
 from linkcore.risk.counts import Count
 from linkcore.risk.draws import draw_rows, draw_targets
 from linkcore.risk.holders import Holders, bin_of_records, index_holders, ones
@@ -49,6 +49,7 @@ def measure_unicity(
     random (de Montjoye et al. 2013) or, with `worst_case`, the most telling. Someone with fewer
     records is known by all of them, and two known records in one bin match only two or more.
     """
+    check_records(records)
     if not 1 <= points <= MOST_POINTS:
         raise SettingsError(f"The number of points must be from 1 to {MOST_POINTS}.")
     check_seed(seed)

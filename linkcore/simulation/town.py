@@ -78,7 +78,9 @@ def simulate_town(
         return Records(numbered_ids(side.lower(), people), person, time_us, lat, lon, name=side)
 
     file_a = record("A", a, owners_a, None)
-    return Study(file_a, record("B", b, owners_b, file_a), truth, "Simulated town", synthetic=True)
+    file_b = record("B", b, owners_b, file_a)
+    truth = replace(truth, user_ids=(file_a.user_ids, file_b.user_ids))
+    return Study(file_a, file_b, truth, "Simulated town", synthetic=True)
 
 
 def _prompts(other: Records, partner: Ints, share: float, rng: np.random.Generator) -> Floats:
