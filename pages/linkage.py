@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, PAPER_ATTACKS
+from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
 from linkcore.ui.attack_controls import attack_controls, clock_control, contender, tuning_control
 from linkcore.ui.combined_panels import clock_panel, probability_panel
 from linkcore.ui.experiment_panels import (
@@ -31,7 +31,8 @@ with friendly_errors():
     b = clock_control(combined.linkage, study.b)
     with working("Running the paper's attacks"):
         runs = {DEFAULT_ATTACK: combined}
-        runs |= {name: contender(name, a, b, truth, settings, tune) for name in PAPER_ATTACKS}
+        others = (name for name in ATTACKS if name not in runs)
+        runs |= {name: contender(name, a, b, truth, settings, tune) for name in others}
 
     top = st.container()
     name = st.segmented_control(
