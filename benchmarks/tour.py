@@ -21,6 +21,7 @@ SECONDS_TO_ANSWER = """control => new Promise(resolve => {
         control.stepUp();
         control.dispatchEvent(new Event("input"));
     } else control.click();
+    setTimeout(() => resolve(Infinity), 20000);
     const look = () => shown() && shown() !== before
         ? requestAnimationFrame(() => resolve((performance.now() - start) / 1000))
         : requestAnimationFrame(look);

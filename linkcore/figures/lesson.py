@@ -42,7 +42,7 @@ def crowd(marked: Flags) -> str:
 def points_key(puzzle: Puzzle) -> str:
     chips = (f"{_chip(p)} <b>{puzzle.points[p]:.1f}</b>" for p in np.argsort(puzzle.points))
     key = f"Same place, same day scores: {' '.join(chips)}"
-    return f'<p class="lt-key">{key}<span>· means not seen</span></p>'
+    return f'<p class="lt-key">{key}<span>A dot means not seen.</span></p>'
 
 
 def two_files(puzzle: Puzzle, solved: bool) -> str:

@@ -162,7 +162,7 @@ def protection(revealed: int) -> None:
     outcome = try_protection(name, strength)
     with lead:
         headline(f"{name}: {outcome.singled_out} of {outcome.people} people are singled out.")
-    remark = f"Drag the slider to {trial.strongest}."
+    remark = f"Drag the slider from {strength} to {trial.strongest}."
     if strength == trial.strongest:
         remark = trial.moral
     if bet := state.predictions.get(name):
