@@ -38,12 +38,14 @@ def add_parser(commands: Any) -> None:
     add("--seed", type=int, help="draws the attackers' knowledge, never the release (default: 0)")
     add("--find-mildest", action="store_true", help="search for protections in the plan's place")
     add("--save-plan", metavar="FILE", help="write the plan that was followed")
+    add("--scheduler", metavar="ADDRESS", help="score pairs on this Dask scheduler")
     add("--no-report", action="store_true", help="write no report")
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
+    from linkcore.cluster import on_cluster
     from linkcore.records.write import write_atomically
     from linkcore.release.export import release_csv
     from linkcore.release.plan import Plan, plan_text, read_plan
@@ -54,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
     _check_usage(args, inputs)
     plan = Plan() if args.plan is None else read_plan(args.plan)
     study, plan = _read(args, plan.with_risk(threshold=args.threshold, seed=args.seed))
-    review = review_release(study, plan, find_mildest=args.find_mildest)
+    with on_cluster(args.scheduler):
+        review = review_release(study, plan, find_mildest=args.find_mildest)
     if review.search:
         print_notices([describe_search(review.search)])
     has_passed = review.verdict == "below_threshold"
