@@ -29,7 +29,10 @@ def two_services(data: RealData, fold: int, rng: Rng) -> Study:
     study = with_files(study, a, b)
     if name != "fs_tw_open":
         study = choose_people(study, rng, rng.choice([150, 500, 1000], p=[0.1, 0.3, 0.6]))
-    return degrade(study, rng, chance=0.12)
+    if rng.random() < 0.6:
+        # Real pairs are few. Seen a little differently each time, they are not learnt by heart.
+        study = with_files(study, *(thin(f, rng, rng.uniform(0.5, 1)) for f in (study.a, study.b)))
+    return degrade(apart(study, rng, 0.06), rng, chance=0.1)
 
 
 def one_service(data: RealData, fold: int, rng: Rng) -> Study:
@@ -64,6 +67,7 @@ def one_service(data: RealData, fold: int, rng: Rng) -> Study:
             )
         if rng.random() < 0.8:
             study = replace(study, b=blur(study.b, rng, between(rng, 10, 400), between(rng, 1, 90)))
+    study = apart(study, rng, 0.6 if way < 0.55 else 0)
     if records.place is not None and study.b.place is not None and rng.random() < 0.4:
         return choose_people(replace(study, a=replace(study.a, by_place=True)), rng, 1200)
     return degrade(choose_people(study, rng, 1200), rng, chance=0.25)
@@ -88,7 +92,7 @@ def town(rng: Rng) -> Study:
         prompted=rng.random() * 0.4 * rng.integers(2),
     )
     if rng.random() < 0.2:
-        study = split(study.a, study.a.time_us < np.median(study.a.time_us))
+        study = apart(split(study.a, study.a.time_us < np.median(study.a.time_us)), rng, 0.5)
     if rng.random() < 0.15:
         study = replace(study, a=through_towers(study.a, int(people * between(rng, 0.1, 1))))
     return degrade(choose_people(study, rng, people), rng, chance=0.2)
@@ -157,6 +161,12 @@ def degrade(study: Study, rng: Rng, chance: float) -> Study:
         a = replace(a, time_us=a.time_us // step * step)
         b = replace(b, time_us=b.time_us // step * step) if rng.random() < 0.7 else b
     return with_files(study, a, b)
+
+
+def apart(study: Study, rng: Rng, chance: float) -> Study:
+    """With the given chance, move the first file back by anything from a week to ten years."""
+    back_us = int(between(rng, 1, 520)) * 168 * HOUR_US * (rng.random() < chance)
+    return replace(study, a=replace(study.a, time_us=study.a.time_us - back_us))
 
 
 def thin(records: Records, rng: Rng, share: float) -> Records:

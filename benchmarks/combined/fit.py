@@ -22,8 +22,8 @@ from linkcore.linkage.combined.features import Candidates, describe_candidates
 from linkcore.linkage.combined.network import Network, Weights
 from linkcore.linkage.combined.traces import trace_pair
 
-EXERCISES = 720
-KINDS = ("two", "one", "two", "one", "town", "two", "one", "town", "two", "pure", "one", "two")
+EXERCISES = 640
+KINDS = ("two", "one", "town", "two", "one", "pure", "two", "one", "town", "one")
 SYNTHETIC = -1
 
 
@@ -53,7 +53,7 @@ def fit_network(inputs, labels, log_odds_of, widths, epochs) -> Network:
     """`log_odds_of(i, outputs)` turns the network's outputs for exercise i into log-odds."""
     rng = np.random.default_rng(0)
     learner = Learner(
-        np.concatenate([x[::50] for x in inputs]), widths, rng, decay=0.1, dropout=0.03
+        np.concatenate([x[::50] for x in inputs]), widths, rng, decay=0.3, dropout=0.03
     )
     for epoch in range(epochs):
         if epoch < 3 or epoch % 2:
@@ -81,7 +81,7 @@ def fit_weights(work: list[Exercise]) -> Weights:
         return believe(log_ratio, found.a, found.b, found.people, overlap).log_odds
 
     features, labels = [each.found.features for each in work], [each.true for each in work]
-    general = fit_network(features, labels, believed, (96, 48), 14)
+    general = fit_network(features, labels, believed, (80, 40), 10)
 
     taught = [(each, form_opinion(each.found, general)) for each in work]
     taught = [(each, opinion) for each, opinion in taught if opinion.trust > 0]
@@ -93,7 +93,7 @@ def fit_weights(work: list[Exercise]) -> Weights:
         [each.true[opinion.rows] for each, opinion in taught],
         lambda i, change: taught[i][1].log_odds + change,
         (32, 16),
-        8,
+        6,
     )
     return Weights(general, adapting)
 

@@ -19,6 +19,8 @@ from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.network import load_weights
 from linkcore.linkage.settings import LinkSettings
+from linkcore.risk.settings import RiskSettings
+from linkcore.risk.simulated import simulate_second_file
 from linkcore.samples import SAMPLES
 from linkcore.simulation.pure_model import simulate_pure_model
 
@@ -76,6 +78,9 @@ def cases(data):
                 study,
                 data.folds(records)[np.isin(records.user_ids, study.a.user_ids)],
             )
+        known = simulate_second_file(records, "other_period", RiskSettings())
+        folds = data.folds(records)[np.isin(records.user_ids, known.a.user_ids)]
+        yield f"{name}, halves set far apart", known, folds
     for name in SAMPLES:
         yield f"sample {name}", linkcore.load_sample(name), None
     yield (

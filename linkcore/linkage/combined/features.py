@@ -15,7 +15,7 @@ _DAY_PARTS = 8
 _PORTRAIT = 10
 TIMING = evidence.WIDTH + 2 * _PORTRAIT + np.arange(4)
 """The features that compare the two accounts' periods and rhythms."""
-WIDTH = int(TIMING[-1]) + 2
+WIDTH = int(TIMING[-1]) + 3
 _BLOCK_PAIRS = 10_000
 
 
@@ -59,11 +59,12 @@ class Side:
 class Describer:
     sides: tuple[Side, Side]
     by_place: bool
+    same_period: float
 
     @classmethod
     def of(cls, traces: TracePair) -> "Describer":
         first, second = map_blocks(Side.of, traces.sides, "Tracing")
-        return cls((first, second), traces.by_place)
+        return cls((first, second), traces.by_place, traces.same_period)
 
     def features(self, a: Ints, b: Ints) -> Floats:
         """One row a pair, with the quieter account first, so that the files' order is no matter."""
@@ -83,6 +84,7 @@ class Describer:
             np.abs(ours[:, 1] - theirs[:, 1]),
             np.einsum("ij,ij->i", quiet.rhythm[a], busy.rhythm[b]),
             np.full(len(a), self.by_place),
+            np.full(len(a), 10 * self.same_period),
         ]
         measured = evidence.measure(
             quiet.traces, busy.traces, (quiet.nearness, busy.nearness), a, b

@@ -53,6 +53,8 @@ class TracePair:
     """x, y and z of each spot, as three columns."""
     by_place: bool
     lots: tuple[Ints, Ints]
+    same_period: float
+    """How much of their time the files have in common, from 0 to 1."""
 
     @property
     def people(self) -> tuple[int, int]:
@@ -76,9 +78,16 @@ def trace_pair(first: Records, second: Records, seed: int) -> TracePair:
                 near = (totals[1 - side] + 0.1 * totals[side] * other / file.people) / (1.1 * other)
                 crowds[side, :, k] += near / len(_GRID_SHIFTS)
     a, b = (side._replace(crowd=crowds[i][side.spot]) for i, side in enumerate(sides))
-    return TracePair(
-        (a, b), position, by_place, (draw_lots(first, seed, 0), draw_lots(second, seed, 1))
-    )
+    lots = draw_lots(first, seed, 0), draw_lots(second, seed, 1)
+    return TracePair((a, b), position, by_place, lots, _same_period(a, b))
+
+
+def _same_period(first: Traces, second: Traces) -> float:
+    """The overlap of the files' histograms of time."""
+    hours = [side.hour[:: 1 + len(side.hour) // 100_000] for side in (first, second)]
+    edges = np.quantile(np.concatenate(hours), np.linspace(0, 1, 21)[1:-1])
+    shares = [np.bincount(np.searchsorted(edges, side), minlength=20) / len(side) for side in hours]
+    return float(np.minimum(*shares).sum())
 
 
 def grid_cells(position: Floats, size_m: float, shift: float) -> Ints:
