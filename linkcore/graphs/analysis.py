@@ -78,7 +78,7 @@ def analyse_graphs(
         measure_identifiability(walks, max_n),
         measure_privacy_loss(threat, settings, kernels, seed),
         describe_graphs(walks, top_n),
-        visits.notices(),
+        (*visits.notices(), *threat.truth.notices),
     )
 
 

@@ -15,8 +15,10 @@ from linkcore.graphs.profile import compare_profiles
 from linkcore.graphs.ranking import Similarity, on_one_blas_thread
 
 PROFILE = "profile"
-GRAKEL_MOST_NODES = 250_000
-"""grakel holds each node in Python dictionaries. Larger populations use the feature maps."""
+GRAKEL_MOST_NODES = 150_000
+GRAKEL_MOST_GRAPHS = 2000
+"""grakel holds each node in Python dictionaries, and its time grows with the square of the graphs.
+Larger populations use the feature maps."""
 _VOCABULARY = 512
 _DIMENSIONS = 64
 _DENSE_CELLS = 30_000_000
@@ -92,7 +94,8 @@ def compare_graphs(
     if kernel.counts is None:
         return compare_profiles(people, candidates, seed)
     nodes = len(people.owner) + len(candidates.owner)
-    if use_grakel and kernel.in_grakel and nodes <= GRAKEL_MOST_NODES:
+    is_small = nodes <= GRAKEL_MOST_NODES and len(candidates) <= GRAKEL_MOST_GRAPHS
+    if use_grakel and kernel.in_grakel and is_small:
         return _by_grakel(name, people, candidates)
     counts = kernel.counts(side_by_side(people, candidates)).astype(float)
     return _cosines(_embed(counts) if kernel.deep else counts, len(people))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Texts
+from linkcore.arrays import Ints, Texts
 from linkcore.errors import InputError
 from linkcore.graphs.kernels import KERNELS, PROFILE, compare_graphs, kernel_named
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
@@ -17,6 +17,7 @@ from linkcore.parallel import report_progress, watching
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
 
+MOST_TARGETS = 3000
 _VARIATIONS: dict[str, tuple[float, ...]] = {
     "top_n": (3, 5, 10, 20, 50, 100, 200),
     "directed": (True, False),
@@ -39,14 +40,27 @@ def split_threat(records: Records, cell_m: float, seed: int = 0) -> Threat:
     """The attacker knows the earlier part of everyone's record, and the later part is released."""
     early, late = split_visits(records, find_visits(records, cell_m), seed)
     everyone = np.arange(records.people)
-    return Threat(early.walks(), late.walks(), records.user_ids, Truth(everyone, everyone))
+    return Threat(early.walks(), late.walks(), records.user_ids, _targets(everyone, everyone, seed))
 
 
 def two_file_threat(a: Records, b: Records, truth: Truth, cell_m: float) -> Threat:
     """The attacker knows the people of `a`, and `b` is released."""
     if not len(truth):
         raise InputError("The truth names nobody who is in both files, so no rank can be measured.")
-    return Threat(find_walks(a, cell_m), find_walks(b, cell_m), a.user_ids, truth)
+    return Threat(
+        find_walks(a, cell_m), find_walks(b, cell_m), a.user_ids, _targets(truth.a, truth.b, 0)
+    )
+
+
+def _targets(known: Ints, hidden: Ints, seed: int) -> Truth:
+    """Ranking everyone takes the square of the people, so large files get a random sample of
+    targets. Each is still ranked among all the candidates, so no rate is biased."""
+    chosen = np.sort(np.random.default_rng([seed, 1]).permutation(len(known))[:MOST_TARGETS])
+    notice = (
+        f"Privacy loss is for {len(chosen):,} of {len(known):,} people, drawn at random and each "
+        "ranked among all."
+    )
+    return Truth(known[chosen], hidden[chosen], (notice,) * (len(chosen) < len(known)))
 
 
 @dataclass(frozen=True, eq=False)

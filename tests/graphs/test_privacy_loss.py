@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from graph_cases import graphs_of, habitual_routes, records_of, renumbered
 
+import linkcore
 from linkcore.errors import SettingsError
 from linkcore.graphs import kernels, ranking
 from linkcore.graphs.analysis import analyse_graphs, rank_by_shape, unique_graph_count
@@ -176,3 +177,13 @@ def test_people_with_no_visits_are_tied_with_everyone():
     for name in KERNELS:
         ranks = true_ranks(compare_graphs(name, empty, empty), np.arange(3), np.arange(3))
         assert ranks.privacy_loss.tolist() == [0, 0, 0]
+
+
+def test_a_sample_of_targets_is_ranked_among_everyone(monkeypatch):
+    records = linkcore.simulate_town(60, seed=1).a
+    whole = linkcore.analyse_graphs(records, kernels="sp", max_n=3)
+    monkeypatch.setattr("linkcore.graphs.threat.MOST_TARGETS", 20)
+    part = linkcore.analyse_graphs(records, kernels="sp", max_n=3)
+    sample, everyone = part.privacy_loss.people("sp"), whole.privacy_loss.people("sp")
+    assert len(sample) == len(sample.merge(everyone, on=["user", "rank"])) == 20
+    assert "20 of 60 people" in part.notices[-1]
