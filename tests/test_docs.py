@@ -40,7 +40,7 @@ def clone(tmp_path, monkeypatch):
     """A folder with the samples, one of which also stands in for the reader's `visits.csv`."""
     samples = shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     (tmp_path / "visits.csv").write_bytes(
-        gzip.decompress((samples / "sparse" / "a.csv.gz").read_bytes())
+        gzip.decompress((samples / "dense" / "a.csv.gz").read_bytes())
     )
     monkeypatch.chdir(tmp_path)
     with patch.dict(ATTACKS):

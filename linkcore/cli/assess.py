@@ -5,12 +5,18 @@ from __future__ import annotations
 import argparse
 import json
 from dataclasses import asdict, fields, replace
-from hashlib import sha256
 from itertools import combinations, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from linkcore.cli.reading import add_reading_options, print_notices, read_file, reading_options
+from linkcore.cli.options import Commands, add_command, add_scheduler, add_seed
+from linkcore.cli.reading import (
+    add_reading_options,
+    print_notices,
+    read_file,
+    read_true_pairs,
+    reading_options,
+)
 from linkcore.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -22,9 +28,9 @@ if TYPE_CHECKING:
 _CHECK_FAILED = 1
 
 
-def add_parser(commands: Any) -> None:
+def add_parser(commands: Commands) -> None:
     purpose = "try every attacker on a file, and give a verdict and a report"
-    parser = commands.add_parser("assess", help=purpose, description=f"{purpose.capitalize()}.")
+    parser = add_command(commands, "assess", purpose)
     add = parser.add_argument
     add("file", metavar="FILE", help="the file or folder to be shared")
     add("second", metavar="B", nargs="?", help="a file that an attacker holds")
@@ -32,14 +38,13 @@ def add_parser(commands: Any) -> None:
     add("--report", metavar="FILE", help="default: linkcore-report.html, numbered if it exists")
     add("--export", metavar="FILE", help="write the release that was measured, as CSV")
     add("--check", action="store_true", help="unless below the threshold, exit 1; export nothing")
-    add("--json", action="store_true", help="print one JSON object")
     add("--truth", metavar="FILE", help="true pairs between FILE and B")
     add("--threshold", type=float, metavar="SHARE", help="default: the plan's, or 0.05")
-    add("--seed", type=int, help="draws the attackers' knowledge, never the release (default: 0)")
     add("--find-mildest", action="store_true", help="search for protections in the plan's place")
     add("--save-plan", metavar="FILE", help="write the plan that was followed")
-    add("--scheduler", metavar="ADDRESS", help="score pairs on this Dask scheduler")
     add("--no-report", action="store_true", help="write no report")
+    add_seed(parser, "draws the attackers' knowledge, never the release", default=None)
+    add_scheduler(parser)
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
@@ -47,10 +52,11 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from linkcore.cluster import on_cluster
     from linkcore.records.write import write_atomically
-    from linkcore.release.export import release_csv
+    from linkcore.release.export import write_release
     from linkcore.release.plan import Plan, plan_text, read_plan
     from linkcore.release.review import review_release
     from linkcore.release.search import describe_search
+    from linkcore.report.html import write_report
 
     inputs = args.file, args.second, args.plan, args.truth, args.towers
     _check_usage(args, inputs)
@@ -60,20 +66,20 @@ def run(args: argparse.Namespace) -> int:
         review = review_release(study, plan, find_mildest=args.find_mildest)
     if review.search:
         print_notices([describe_search(review.search)])
-    has_passed = review.verdict == "below_threshold"
+    has_passed = review.has_passed
 
     written, digest = {}, None
     if args.export and (has_passed or not (args.check or args.find_mildest)):
-        data = release_csv(review.released)
-        write_atomically(args.export, data, inputs)
-        written["export"], digest = args.export, sha256(data).hexdigest()
-        print_notices(["The release has not passed, but was exported."] * (not has_passed))
+        digest = write_release(review, args.export, even_if_failed=True)
+        written["export"] = args.export
+        if not has_passed:
+            print_notices(["The release has not passed, but was exported."])
     elif args.export:
         old = f" {args.export} is left as it was." * Path(args.export).exists()
         print_notices([f"Nothing was exported, as the release has not passed.{old}"])
     if not args.no_report:
         written["report"] = args.report or _free_report_name()
-        write_atomically(written["report"], _report(review, digest).encode(), inputs)
+        write_report(review, written["report"], export_sha256=digest)
     if args.save_plan:
         write_atomically(args.save_plan, plan_text(review.plan).encode(), inputs)
         written["plan"] = args.save_plan
@@ -92,13 +98,13 @@ def _check_usage(args: argparse.Namespace, inputs: tuple[str | None, ...]) -> No
     for output in outputs:
         if Path(output).is_dir():
             raise SettingsError(f"{output!r} is a folder. Give the name of a file to write.")
-        if any(_is_same(output, source) for source in inputs if source):
+        if any(_is_same_path(output, source) for source in inputs if source):
             raise SettingsError(f"{output} is one of the input files. Choose another name.")
-    if any(_is_same(*pair) for pair in combinations(outputs, 2)):
+    if any(_is_same_path(*pair) for pair in combinations(outputs, 2)):
         raise SettingsError("The report, the export and the plan each need a name of their own.")
 
 
-def _is_same(first: str, second: str) -> bool:
+def _is_same_path(first: str, second: str) -> bool:
     return Path(first).expanduser().resolve() == Path(second).expanduser().resolve()
 
 
@@ -111,40 +117,26 @@ def _read(args: argparse.Namespace, plan: Plan) -> tuple[Study, Plan]:
     """The files, and the plan with the columns as they were read."""
     from linkcore.records.pairing import pair_notices
     from linkcore.records.study import Study
-    from linkcore.records.truth import read_truth
     from linkcore.release.plan import as_read
 
-    own = _over(plan.columns, args)
+    own = _with_planned_columns(plan.columns, args)
     a = read_file(args.file, own)
     plan = replace(plan, columns=as_read(reading_options(args.file, own), a))
     if args.second is None:
         return Study(a), plan
-    other = _over(plan.second_columns, args)
+    other = _with_planned_columns(plan.second_columns, args)
     b = read_file(args.second, other)
-    truth = read_truth(args.truth, a, b) if args.truth else None
-    print_notices([*pair_notices(a, b), *(truth.notices if truth else ())])
+    print_notices(pair_notices(a, b))
+    truth = read_true_pairs(args.truth, a, b)
     second_columns = as_read(reading_options(args.second, other), b)
     return Study(a, b, truth), replace(plan, second_columns=second_columns)
 
 
-def _over(columns: ReadOptions, args: argparse.Namespace) -> argparse.Namespace:
+def _with_planned_columns(columns: ReadOptions, args: argparse.Namespace) -> argparse.Namespace:
     """The plan's reading options, except where a flag says otherwise."""
     merged = vars(args) | {"swap_lat_lon": args.swap_lat_lon or columns.swap_lat_lon}
     unset = (field.name for field in fields(columns) if merged[field.name] is None)
     return argparse.Namespace(**merged | {name: getattr(columns, name) for name in unset})
-
-
-def _report(review: Review, export_sha256: str | None) -> str:
-    from linkcore.report.html import render_report
-
-    return render_report(
-        review.assessment,
-        review.plan,
-        second=review.study.b,
-        before=review.before,
-        usefulness=review.usefulness,
-        export_sha256=export_sha256,
-    )
 
 
 def _figures(review: Review) -> dict[str, Any]:
