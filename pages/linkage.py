@@ -29,7 +29,7 @@ with friendly_errors():
     with working("Running the combined attack"):
         combined = contender(DEFAULT_ATTACK, a, study.b, truth, settings)
     b = clock_control(combined.linkage, study.b)
-    with working("Running the paper's attacks"):
+    with working("Running the other attacks"):
         runs = {DEFAULT_ATTACK: combined}
         others = (name for name in ATTACKS if name not in runs)
         runs |= {name: contender(name, a, b, truth, settings, tune) for name in others}

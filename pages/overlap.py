@@ -27,12 +27,12 @@ with friendly_errors():
     st.subheader("How the size of a bin changes the overlap", anchor=False)
     panels.bin_sizes(a, b, resolution, overlap)
 
-    st.subheader("Does Lemma 2 promise a gap?", anchor=False)
+    st.subheader("Should true pairs stand out? The gap that theory promises", anchor=False)
     with working("Fitting the Poisson model"):
         linkage = remember(run_attack, "poisson", a, b, LinkSettings(resolution))
         fit = remember(check_fit, linkage, study.truth)
     panels.promised_gap(fit)
 
-    st.subheader("How p1 and p2 change the gap", anchor=False)
+    st.subheader("How the gap grows as the files record more", anchor=False)
     panels.explore_gap(fit)
     panels.formulas()

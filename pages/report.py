@@ -7,9 +7,10 @@ from linkcore.release.protections import Protections
 from linkcore.release.wording import describe_protections, describe_usefulness
 from linkcore.risk.wording import lead_sentence
 from linkcore.ui import release_handover as handover
+from linkcore.ui.banner import verdict_banner
 from linkcore.ui.page import friendly_errors, headline, start_page, working
-from linkcore.ui.plan_state import current_plan, desk
-from linkcore.ui.release_outcome import verdict_banner
+from linkcore.ui.plan_state import current_plan
+from linkcore.ui.state import desk
 from linkcore.ui.text import facts
 from linkcore.ui.verdict_controls import risk_controls
 
@@ -31,7 +32,7 @@ with progress, friendly_errors():
     usefulness = bench.usefulness(plan.protections)
     with summary.container():
         headline(lead_sentence(assessment))
-        verdict_banner(assessment, usefulness.is_worth_releasing)
+        verdict_banner(assessment, is_useful=usefulness.is_worth_releasing)
         costs = describe_usefulness(usefulness) if plan.protections.chosen else {}
         facts({"Protections": describe_protections(plan.protections), **costs})
     with release.container():

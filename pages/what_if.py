@@ -3,10 +3,10 @@
 import streamlit as st
 
 from linkcore.ui import release_panels as panels
-from linkcore.ui.page import friendly_errors, start_page, working
-from linkcore.ui.plan_state import desk
+from linkcore.ui.page import friendly_errors, link_to, start_page, working
 from linkcore.ui.release_controls import protection_controls
 from linkcore.ui.release_outcome import Outcome
+from linkcore.ui.state import desk
 from linkcore.ui.verdict_controls import risk_controls
 
 study = start_page("What if", "What must I change before release, and what does it cost?")
@@ -27,6 +27,8 @@ with outcome.status, friendly_errors():
         panels.search_result(search)
     with working("Trying the attackers"):
         outcome.fill_in()
+    if protections.chosen:
+        link_to("report", "Export this release and its report")
     with below.container():
         if search and not search.obstacles:
             panels.frontier_panel(search, protections)

@@ -1,5 +1,6 @@
 """How the attacks compare as the eccentricity moves."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,15 +14,14 @@ from linkcore.linkage.evaluation import Evaluation
 _POINTS = 200
 
 
-def precision_recall(contenders: list[Contender], eccentricity: float) -> go.Figure:
-    """Figure 2 of Riederer et al., with a dot on each curve at the threshold."""
+def precision_recall(contenders: list[Contender]) -> go.Figure:
+    """Figure 2 of Riederer et al., with a dot on each curve for `move_dots`."""
     figure = new_precision_recall(height=400)
     for each in contenders:
         if each.evaluation:
             colour = ATTACK_COLOURS[each.linkage.attack]
-            point = each.evaluation.at(eccentricity)
             add_curve(figure, each.evaluation, each.label, {"color": colour, "width": 2.5})
-            _add_dot(figure, point.recall, point.precision, each.label, colour)
+            _add_dot(figure, each.label, colour)
     return figure
 
 
@@ -29,7 +29,7 @@ def new_precision_recall(height: int = 380) -> go.Figure:
     figure = new_figure(
         x_title="People found (recall)", y_title="Links that are right (precision)", height=height
     )
-    figure.update_xaxes(tickformat=".0%", rangemode="tozero")
+    figure.update_xaxes(tickformat=".0%", range=[0, 1.02])
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.04])
 
 
@@ -48,24 +48,22 @@ def add_curve(figure: go.Figure, evaluation: Evaluation, name: str, line: dict[s
     )
 
 
-def margins(
-    contenders: list[Contender], eccentricity: float, span: tuple[float, float]
-) -> go.Figure:
+def margins(contenders: list[Contender], span: tuple[float, float]) -> go.Figure:
     """How many links each attack keeps at each threshold. It needs no truth."""
     figure = new_figure(x_title="Eccentricity", y_title="Links kept", height=400)
-    grid = np.append(np.linspace(*span, _POINTS), eccentricity)
+    grid = np.linspace(*span, _POINTS)
     for each in contenders:
         colour = ATTACK_COLOURS[each.linkage.attack]
         kept = len(each.linkage) - np.searchsorted(np.sort(each.linkage.eccentricity), grid)
         figure.add_scatter(
-            x=grid[:-1],
-            y=kept[:-1],
+            x=grid,
+            y=kept,
             name=each.label,
             legendgroup=each.label,
             line={"color": colour, "width": 2.5},
             hovertemplate="%{y:,} links at %{x:.2f} or more",
         )
-        _add_dot(figure, eccentricity, kept[-1], each.label, colour)
+        _add_dot(figure, each.label, colour)
     return figure.update_yaxes(rangemode="tozero", tickformat=",")
 
 
@@ -87,10 +85,14 @@ def best_trade_offs(contenders: list[Contender]) -> go.Figure:
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.1])
 
 
-def _add_dot(figure: go.Figure, x: float, y: float, group: str, colour: str) -> None:
+def move_dots(figure: go.Figure, xs: Iterable[float], ys: Iterable[float]) -> None:
+    """Place each attack's dot, which is the trace after its curve."""
+    for dot, x, y in zip(figure.data[1::2], xs, ys, strict=True):
+        dot.x, dot.y = [x], [y]
+
+
+def _add_dot(figure: go.Figure, group: str, colour: str) -> None:
     figure.add_scatter(
-        x=[x],
-        y=[y],
         mode="markers",
         marker={"color": colour, "size": 14, "line": {"color": NEUTRAL, "width": 1.5}},
         legendgroup=group,

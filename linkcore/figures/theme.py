@@ -45,9 +45,10 @@ def new_figure(*, x_title: str = "", y_title: str = "", height: int = 380) -> go
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "margin": {"l": 8, "r": 12, "t": 32, "b": 8},
+            "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": GREEN},
             "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
             "xaxis": {**axis, "showline": True, "title": {"text": x_title, "standoff": 8}},
-            "yaxis": {**axis, "title": {"text": y_title, "standoff": 8}},
+            "yaxis": {**axis, "title": {"text": y_title, "standoff": 14}},
         }
     )
 

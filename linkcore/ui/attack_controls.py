@@ -18,7 +18,10 @@ _DEFAULTS = LinkSettings()
 
 
 def attack_controls() -> LinkSettings:
-    st.sidebar.caption("The combined attack has no settings. These are for the paper's four.")
+    st.sidebar.caption(
+        "The combined attack has no settings. These are for the other four, from "
+        "Riederer et al. (2016), “the paper” on this page."
+    )
     resolution = resolution_controls()
     with st.sidebar.expander("Attack settings"):
         repeats = st.toggle(
@@ -93,7 +96,7 @@ def clock_control(combined: Linkage, b: Records) -> Records:
         True,
         key="align_clocks",
         persist_state="session",
-        help="Give the paper's attacks the correction that the combined attack found.",
+        help="Give the other four attacks the correction that the combined attack found.",
     )
     return combined.second if wanted else b
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
 from linkcore.labels import duration_label, length_label
+from linkcore.records.table import Records
 from linkcore.ui.state import current
 
 CELL_SIZES_M = (10, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
@@ -11,26 +12,32 @@ WINDOWS_MIN = (1, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_
 TIME_BIN_COUNTS = tuple(2**power for power in range(17))
 
 
+def cell_size_control(files: list[Records]) -> float:
+    """The width of a place in metres, when these files are compared with one another."""
+    if any(file.by_place for file in files):
+        st.caption("Places are the place ids in the data.")
+        return DEFAULT_CELL_M
+    if any(file.towers for file in files):
+        st.caption("Places are the nearest towers.")
+        return DEFAULT_CELL_M
+    cell_m = st.select_slider(
+        "Cell size",
+        CELL_SIZES_M,
+        int(DEFAULT_CELL_M),
+        format_func=length_label,
+        key="cell_m",
+        persist_state="session",
+        help="Positions in the same square of this width count as the same place.",
+    )
+    return float(cell_m)
+
+
 def resolution_controls() -> Resolution:
     """The size of a bin, chosen in the sidebar."""
     study = current()
     files = [file for file in (study.a, study.b) if file is not None]
     with st.sidebar:
-        cell_m = DEFAULT_CELL_M
-        if any(file.by_place for file in files):
-            st.caption("Places are the files' place ids.")
-        elif any(file.towers for file in files):
-            st.caption("Places are the nearest towers.")
-        else:
-            cell_m = st.select_slider(
-                "Cell size",
-                CELL_SIZES_M,
-                int(DEFAULT_CELL_M),
-                format_func=length_label,
-                key="cell_m",
-                persist_state="session",
-                help="Positions in the same square of this width count as the same place.",
-            )
+        cell_m = cell_size_control(files)
         slider = st.container()
         if st.toggle(
             "Set the number of time bins",
@@ -47,7 +54,7 @@ def resolution_controls() -> Resolution:
                 persist_state="session",
                 help="How many equal parts the period is cut into.",
             )
-            return Resolution(float(cell_m), time_bins=count)
+            return Resolution(cell_m, time_bins=count)
         window_min = slider.select_slider(
             "Time bin",
             WINDOWS_MIN,
@@ -57,4 +64,4 @@ def resolution_controls() -> Resolution:
             persist_state="session",
             help="Records in the same stretch of this length count as simultaneous.",
         )
-        return Resolution(float(cell_m), window_min=float(window_min))
+        return Resolution(cell_m, window_min=float(window_min))

@@ -14,8 +14,8 @@ from linkcore.ui.graph_controls import GraphChoices
 from linkcore.ui.graph_shapes import short_id
 from linkcore.ui.page import chart, headline, note, working
 from linkcore.ui.state import remember
+from linkcore.ui.tables import choose_row, show_table
 
-_MOST_ROWS = 10_000
 _SUMMARY = {
     "top1": ("First", "{:.1%}"),
     "top10": ("Top 10", "{:.1%}"),
@@ -64,7 +64,7 @@ def loss_panel(choices: GraphChoices) -> None:
             "the right person comes up.",
         )
     with right:
-        st.html(_summary_table(loss).to_html(index=False, border=0, classes="lc-table"))
+        show_table(_summary_table(loss))
         st.download_button(
             "Download each person's privacy loss",
             lambda: csv_bytes(loss.to_frame()),
@@ -116,19 +116,14 @@ def _people(loss: PrivacyLoss, across_files: bool) -> None:
     )
     picture = st.container()
     table = loss.people(name).sort_values("privacy_loss", ascending=False, kind="stable")
-    chosen = st.dataframe(
-        table.head(_MOST_ROWS),
-        column_config=_PEOPLE_COLUMNS,
-        hide_index=True,
+    row = choose_row(
+        table,
+        _PEOPLE_COLUMNS,
+        caption="Greatest loss first. Select a person to see their graphs.",
         height=280,
-        on_select="rerun",
-        selection_mode="single-row-required",
         key=f"graphs-people-{id(loss)}-{name}",
     )
-    shown = f"The first {_MOST_ROWS:,} people" if len(table) > _MOST_ROWS else "Everyone"
-    note(f"{shown}, greatest loss first. Select a person to see their graphs.")
-
-    pair = int(table.index[next(iter(chosen.selection.rows), 0)])
+    pair = int(table.index[row])
     ids, truth, ranks = loss.threat.known_ids, loss.threat.truth, loss.ranks[name]
     person, rival = int(truth.a[pair]), int(ranks.rival[pair])
     known, hidden = ("in A", "in B") if across_files else ("earlier", "later")
@@ -178,7 +173,7 @@ def takeaways_panel(choices: GraphChoices) -> None:
     st.write(f"Manousakas et al. found that {_TAKEAWAYS[field][1]}. On these data:")
     found = found_in_top_ten(table, len(threat.truth)).rename(columns=labels)
     found = found.rename_axis(f"In the top 10, of {len(threat.truth):,} people").reset_index()
-    st.html(found.to_html(index=False, border=0, classes="lc-table"))
+    show_table(found)
     chance = random_ranks(threat.known.people).summary()[measure]
     chart(
         draw.setting_effects(table, measure, labels, title, chance),

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from linkcore.binning import DEFAULT_CELL_M
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings
 from linkcore.graphs.threat import Threat, split_threat, two_file_threat
-from linkcore.labels import length_label
 from linkcore.records.study import Study
 from linkcore.records.table import Records
-from linkcore.ui.controls import CELL_SIZES_M
+from linkcore.ui.controls import cell_size_control
 from linkcore.ui.state import remember
 
 _TOP_N = (3, 5, 10, 20, 50, 100, 200, 500)
@@ -42,7 +40,10 @@ def graph_controls(study: Study) -> GraphChoices:
             help="For privacy loss, the attacker knows the graphs of A and must name those of B. "
             "Otherwise each person's record in one file is cut in two.",
         )
-        cell_m = _cell_size([study.a, study.b] if across_files else [records])
+        # Graphs never share places, so the size matters if any one file is cut into cells.
+        files = [study.a, study.b] if across_files and study.b else [records]
+        in_cells = [file for file in files if not (file.by_place or file.towers)]
+        cell_m = cell_size_control(in_cells or files)
         directed = st.toggle(
             "Keep the direction of moves",
             True,
@@ -68,23 +69,6 @@ def _file(study: Study) -> Records:
         help="Each person in this file becomes a graph of their places and moves.",
     )
     return study.a if side == "A" else study.b
-
-
-def _cell_size(files: list[Records | None]) -> float:
-    if all(file is None or file.by_place or file.towers for file in files):
-        st.caption("Places are the file's place ids or towers.")
-        return DEFAULT_CELL_M
-    help_text = "Positions in one square of this width are one place, and so one node."
-    options = {"format_func": length_label, "key": "cell_m", "help": help_text}
-    return float(
-        st.select_slider(
-            "Cell size",
-            CELL_SIZES_M,
-            int(DEFAULT_CELL_M),
-            persist_state="session",
-            **options,  # type: ignore[call-overload]
-        )
-    )
 
 
 def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:

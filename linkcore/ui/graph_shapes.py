@@ -14,6 +14,7 @@ from linkcore.graphs.statistics import describe_graphs
 from linkcore.graphs.walks import Walks
 from linkcore.ui.page import chart, headline, note, working
 from linkcore.ui.state import private_key, remember
+from linkcore.ui.tables import show_table
 
 _IN_A_ROW = 6
 _MOST_LISTED = 5000
@@ -33,7 +34,7 @@ def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
             persist_state="session",
             help="Each graph keeps a person's N most visited places and the moves between them.",
         )
-        st.html(_standings(result, n).to_html(index=False, border=0, classes="lc-table"))
+        show_table(_standings(result, n))
     classes = result.at(n, directed)
     with lead:
         headline(_lead(result, classes))
@@ -63,10 +64,10 @@ def _standings(result: Identifiability, n: int) -> pd.DataFrame:
     table = {
         "": [
             "People with a unique shape",
-            "The median person's class",
-            "The smallest class (k)",
+            "People with the median person's shape",
+            "People with the rarest shape (k)",
             "Everyone is unique at N =",
-            "Theoretical bound, N =",
+            "Enough shapes for everyone at N =",
         ]
     }
     for directed, name in draw.DIRECTION_NAMES.items():

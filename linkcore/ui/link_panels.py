@@ -1,5 +1,6 @@
 """The Linkage page's table of links, and the evidence behind the chosen one."""
 
+import numpy as np
 import streamlit as st
 
 from linkcore.figures.pair import pair_map, pair_timeline
@@ -7,17 +8,27 @@ from linkcore.linkage.attacks import ATTACKS
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
 from linkcore.ui.page import chart, note, show_text
+from linkcore.ui.tables import choose_row
 
-_MOST_ROWS = 10_000
+_MOST_REASONS = 1000
 _COLUMNS = {
     "user_a": st.column_config.TextColumn("In A"),
     "user_b": st.column_config.TextColumn("In B"),
-    "score": st.column_config.NumberColumn("Score", format="%.2f"),
-    "eccentricity": st.column_config.NumberColumn("Eccentricity", format="%.2f"),
-    "probability": st.column_config.NumberColumn("Probability", format="percent", step=0.001),
+    "score": st.column_config.NumberColumn(
+        "Score", format="%.2f", help="How alike the attack finds the two accounts."
+    ),
+    "eccentricity": st.column_config.NumberColumn(
+        "Eccentricity", format="%.2f", help="How far the link stands out from the next best."
+    ),
+    "probability": st.column_config.NumberColumn(
+        "Probability",
+        format="percent",
+        step=0.001,
+        help="The attack's own estimate that the link is right.",
+    ),
     "reason": st.column_config.TextColumn("Reason"),
     "found": st.column_config.TextColumn("What was found", width="large"),
-    "right": st.column_config.CheckboxColumn("Right"),
+    "right": st.column_config.TextColumn("Truth"),
     "place": st.column_config.TextColumn("Place"),
     "lat": st.column_config.NumberColumn("Latitude", format="%.4f"),
     "lon": st.column_config.NumberColumn("Longitude", format="%.4f"),
@@ -36,34 +47,31 @@ def links_panel(contender: Contender) -> None:
         return
     table = linkage.to_frame()
     if contender.evaluation:
-        table["right"] = contender.evaluation.right
+        table["right"] = np.where(contender.evaluation.right, "✓ right", "✗ wrong")
     left, right = st.columns(2, gap="medium")
     with left:
-        chosen = st.dataframe(
-            table.head(_MOST_ROWS),
-            column_config=_COLUMNS,
-            hide_index=True,
-            height=486,
-            on_select="rerun",
-            selection_mode="single-row-required",
+        link = choose_row(
+            table,
+            _COLUMNS,
+            caption="Most confident first. Select a link to see why it was made.",
+            height=528,
             key=f"links-{id(linkage)}",
         )
-        shown = f"The first {_MOST_ROWS:,} links" if len(table) > _MOST_ROWS else "Every link"
-        note(f"{shown}, most confident first. Select one to see why it was made.")
-    link = next(iter(chosen.selection.rows), 0)
     evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
     with right:
         if figure := pair_map(linkage, link, evidence):
-            chart(
-                figure,
-                "Where the two accounts were seen. Any rings mark the middle of shared cells.",
-            )
-        chart(pair_timeline(linkage, link, evidence), "When they were seen: a stroke a record.")
+            rings = " Rings mark the middle of shared cells." * ("lat" in evidence)
+            chart(figure, f"Where the two accounts were seen.{rings}")
+        chart(
+            pair_timeline(linkage, link, evidence), "When they were seen. Each stroke is a record."
+        )
     st.subheader("Why these two were linked", anchor=False)
+    columns = _COLUMNS
     if "reason" in evidence:
-        evidence = evidence.round(1)
-    st.dataframe(evidence, column_config=_COLUMNS, hide_index=True)
-    note(_scoring_note(linkage))
+        columns = columns | {"weight": st.column_config.NumberColumn("Weight", format="%+.1f")}
+    st.dataframe(evidence.head(_MOST_REASONS), column_config=columns, hide_index=True)
+    cut = f" The first {_MOST_REASONS:,} rows are listed." * (len(evidence) > _MOST_REASONS)
+    note(_scoring_note(linkage) + cut)
 
 
 def _scoring_note(linkage: Linkage) -> str:

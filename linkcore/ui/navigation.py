@@ -7,6 +7,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
 from linkcore.locations import ASSETS_DIR, DASHBOARD_DIR
+from linkcore.ui.warm_up import wait_for_imports
 
 
 class Screen(NamedTuple):
@@ -39,10 +40,15 @@ def show_current_page() -> None:
     )
     st.logo(str(ASSETS_DIR / "wordmark.svg"), icon_image=str(ASSETS_DIR / "mark.svg"), size="large")
     pages = [
-        st.Page(path, title=screen.title, icon=f":material/{screen.icon}:", url_path=screen.name)
+        st.Page(
+            DASHBOARD_DIR / "pages" / f"{screen.name}.py",
+            title=screen.title,
+            icon=f":material/{screen.icon}:",
+            url_path=screen.name,
+        )
         for screen in SCREENS
-        if (path := DASHBOARD_DIR / "pages" / f"{screen.name}.py").exists()
     ]
     page = st.navigation(pages, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Linkcore")
+    wait_for_imports()
     page.run()

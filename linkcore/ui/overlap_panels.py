@@ -45,8 +45,9 @@ def lead(overlap: Overlap, a: Records, b: Records) -> None:
         )
     else:
         note(
-            f"The files have {overlap.shared_places:,} places in common. People can be linked by "
-            "their places alone, without ever meeting: the Linkage page counts them."
+            f"The files have {overlap.shared_places:,} places in common. A bin is one place during "
+            "one stretch of time. People can also be linked by their places alone, without ever "
+            "sharing a bin: the Linkage page counts them."
         )
 
 
@@ -109,8 +110,9 @@ def bin_sizes(a: Records, b: Records, resolution: Resolution, overlap: Overlap) 
 
 def promised_gap(fit: ModelFit) -> None:
     st.markdown(
-        "If people moved at random, as the paper assumes, one person's two accounts would expect "
-        "a positive score and two strangers a negative one. The wider the gap, the easier the link."
+        "If people moved at random, one person's two accounts would expect a positive score and "
+        "two strangers a negative one (Lemma 2 of Riederer et al., 2016). The wider the gap, the "
+        "easier the link. This is background: the verdict does not rest on it."
     )
     _show_gap(fit.gap)
     note(

@@ -3,28 +3,38 @@
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.errors import StreamlitPageNotFoundError
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 from linkcore import cost
 from linkcore.errors import LinkcoreError
-from linkcore.locations import ASSETS_DIR
+from linkcore.locations import ASSETS_DIR, DASHBOARD_DIR
 from linkcore.parallel import watching
 from linkcore.records.study import Study
 from linkcore.ui.state import current
 from linkcore.ui.text import headline, note, show_text
 
-__all__ = ["chart", "friendly_errors", "headline", "note", "show_text", "start_page", "working"]
+__all__ = [
+    "chart",
+    "friendly_errors",
+    "headline",
+    "link_to",
+    "note",
+    "show_text",
+    "start_page",
+    "working",
+]
 
 _CHART_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"filename": "linkcore", "scale": 2},
 }
 _QUIET_S = 0.7
@@ -70,6 +80,13 @@ def chart(figure: go.Figure, how_to_read: str, key: str | None = None, **options
     result = st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
     note(how_to_read)
     return result
+
+
+def link_to(page: str, label: str) -> None:
+    """A button to the next step. A page that is run on its own has no others to link to."""
+    with suppress(StreamlitPageNotFoundError):
+        path = DASHBOARD_DIR / "pages" / f"{page}.py"
+        st.page_link(path, label=label, icon=":material/arrow_forward:")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ The threshold and the attackers outlast the data. Protections, the secret, relea
 scenarios belong to the loaded data, and go with it.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -13,29 +13,10 @@ from linkcore.errors import InputError
 from linkcore.records.options import ReadOptions
 from linkcore.records.table import Records
 from linkcore.release.plan import Plan, as_read
-from linkcore.release.protections import Protections
-from linkcore.release.search import Search
-from linkcore.release.workbench import Workbench
 from linkcore.risk.settings import RiskSettings
 from linkcore.ui import state
 from linkcore.ui.intake import Intake
-
-
-@dataclass(eq=False)
-class Desk:
-    bench: Workbench
-    protections: Protections = field(default_factory=Protections)
-    pinned: list[Protections] = field(default_factory=list)
-    search: Search | None = None
-
-
-def desk() -> Desk:
-    study = state.current()
-    held = vars(st.session_state["visit"])
-    if "desk" not in held:
-        held["desk"] = Desk(state.remember(Workbench, study))
-    found: Desk = held["desk"]
-    return found
+from linkcore.ui.state import desk
 
 
 def current_plan() -> Plan:

@@ -1,7 +1,6 @@
 """The What if page's figures for the chosen protections, drawn again as each attacker finishes."""
 
 from dataclasses import dataclass, field
-from html import escape
 from itertools import count
 
 import streamlit as st
@@ -14,29 +13,11 @@ from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.settings import RiskSettings
 from linkcore.risk.uniqueness import POINTS
+from linkcore.ui.banner import banner, verdict_banner
 from linkcore.ui.page import chart, headline, note
 from linkcore.ui.text import facts
 
-_TONES = {"above_threshold": "error", "below_threshold": "success", "cannot_assess": "warning"}
 _AS_IT_IS = Protections()
-
-
-def verdict_banner(assessment: Assessment, is_useful: bool, is_pending: bool = False) -> None:
-    tone, title = _TONES[assessment.verdict], wording.VERDICT_LABELS[assessment.verdict]
-    text = " ".join(wording.reasons(assessment))
-    if is_pending and assessment.verdict != "above_threshold":
-        tone, title = "info", "No verdict yet"
-        text = "The slower attackers are still running, so the counts can only rise."
-    elif not is_useful and assessment.verdict == "below_threshold":
-        tone, title = "warning", f"{title}, but almost nothing is left"
-    _banner(tone, title, text)
-
-
-def _banner(tone: str, title: str, text: str) -> None:
-    st.html(
-        f'<div class="lc-notice lc-verdict lc-{tone}" role="status">'
-        f"<strong>{title}</strong>{escape(text)}</div>"
-    )
 
 
 @dataclass(eq=False)
@@ -83,7 +64,7 @@ class Outcome:
         with self._lead:
             headline("Measuring…")
         with self._verdict:
-            _banner("info", "No verdict yet", "The release is being drawn and attacked.")
+            banner("info", "No verdict yet", "The release is being drawn and attacked.")
         self._risk.html('<div class="lc-awaited"></div>')
 
     def _draw_risks(self) -> None:
@@ -94,7 +75,7 @@ class Outcome:
             headline(self._sentence(assessment, before, after))
         with self._verdict:
             is_useful = self.bench.usefulness(self.protections).is_worth_releasing
-            verdict_banner(assessment, is_useful, bool(after.rising))
+            verdict_banner(assessment, is_useful=is_useful, is_pending=bool(after.rising))
         with self._risk.container():
             chart(
                 before_and_after(before, after, assessment.people, self.settings.threshold),

@@ -10,8 +10,8 @@ from linkcore.release.usefulness import released_pictures
 from linkcore.release.wording import describe_protections, describe_usefulness
 from linkcore.risk.settings import RiskSettings
 from linkcore.risk.wording import RISK_LABELS, VERDICT_LABELS
+from linkcore.ui.desk import Desk
 from linkcore.ui.page import chart, note, show_text, working
-from linkcore.ui.plan_state import Desk
 from linkcore.ui.release_controls import adopt
 
 MOST_PINNED = 4

@@ -21,6 +21,7 @@ from linkcore.cli.serve import DEMO_VARIABLE
 from linkcore.cost import OUT_OF_MEMORY
 from linkcore.errors import LinkcoreError
 from linkcore.ui.text import show_text
+from linkcore.ui.warm_up import start_warming_up
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _SWEEP_EVERY_S = 60
@@ -77,6 +78,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0
     # Streamlit logs an uncaught error with its message, which may quote the data.
     logging.getLogger("streamlit.error_util").addFilter(without_error_message)
+    start_warming_up()
     sweeper = asyncio.create_task(_sweep_closed_tabs())
     yield
     sweeper.cancel()

@@ -10,7 +10,7 @@ from linkcore.samples import SAMPLES, load_sample
 from linkcore.ui import state
 from linkcore.ui.corrections import correction_panel
 from linkcore.ui.intake import Intake
-from linkcore.ui.page import note, show_text, working
+from linkcore.ui.page import link_to, note, show_text, working
 from linkcore.ui.server import is_demo, paths_allowed
 
 SAMPLE, UPLOAD, PATH = "Try a sample", "Upload files", "Open a path"
@@ -125,8 +125,10 @@ def _show_status(intake: Intake, study: Study) -> None:
         )
     elif chosen.records is not study.a:
         st.button("Go back to my files", type="primary", on_click=intake.reload)
-    elif "truth" in intake.choices and study.b is None:
-        show_text("The truth file is used once there is a file B.")
+    else:
+        if "truth" in intake.choices and study.b is None:
+            show_text("The truth file is used once there is a file B.")
+        link_to("verdict", "If the summary below looks right, see the verdict")
 
 
 def _upload_field(intake: Intake, slot: str) -> None:

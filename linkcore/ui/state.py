@@ -11,18 +11,36 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from linkcore.cost import memory_bytes
 from linkcore.records.study import Study
+from linkcore.release.workbench import Workbench
 from linkcore.samples import DEFAULT_SAMPLE, load_sample
+from linkcore.ui.desk import Desk
+from linkcore.ui.footprint import array_bytes
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _RESULTS_KEPT = 128
+_RESULTS_OF_ONE_PAGE = 16
+_MOST_BYTES = 2e9
 
 
 @dataclass
 class Visit:
     study: Study
     results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+    desk: Desk = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.desk = Desk(Workbench(self.study))
+
+    def drop_old_results(self, most_bytes: float) -> None:
+        """Least recently used first. What the open page needs stays, however large it is."""
+        while len(self.results) > _RESULTS_OF_ONE_PAGE and (
+            len(self.results) > _RESULTS_KEPT
+            or array_bytes(self.results, apart_from=self.study) > most_bytes
+        ):
+            self.results.popitem(last=False)
 
 
 def _visit() -> Visit:
@@ -34,6 +52,10 @@ def _visit() -> Visit:
 
 def current() -> Study:
     return _visit().study
+
+
+def desk() -> Desk:
+    return _visit().desk
 
 
 def load(study: Study) -> None:
@@ -74,12 +96,12 @@ def remember(
     The function must be importable and the arguments hashable. Tables hash by identity, so a
     changed table can never get an old result.
     """
-    results = _visit().results
+    visit = _visit()
+    results = visit.results
     key = function, args, tuple(kwargs.items())
     if key not in results:
         results[key] = function(*args, **kwargs)
-        if len(results) > _RESULTS_KEPT:
-            results.popitem(last=False)
+        visit.drop_old_results(min(_MOST_BYTES, memory_bytes() / 8))
     results.move_to_end(key)
     result: _Result = results[key]
     return result

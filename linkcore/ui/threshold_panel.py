@@ -1,47 +1,58 @@
 """The top of the Linkage page: everything that follows the eccentricity slider."""
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from linkcore.figures.linkage import margins, precision_recall
+from linkcore.figures.linkage import margins, move_dots, precision_recall
 from linkcore.linkage.comparison import Contender, eccentricity_range, standings
 from linkcore.records.write import csv_bytes
 from linkcore.ui.live_slider import live_slider
 from linkcore.ui.page import chart, headline
+from linkcore.ui.tables import show_table
 
-_FORMATS = {
-    "links": "{:,}",
-    "expected": "{:,.0f}",
-    "correct": "{:,}",
-    "precision": "{:.0%}",
-    "recall": "{:.0%}",
+_COLUMNS = {
+    "attack": ("Attack", "{}"),
+    "links": ("Links", "{:,}"),
+    "expected": ("Right, by its own estimate", "{:,.0f}"),
+    "correct": ("Correct", "{:,}"),
+    "precision": ("Precision", "{:.0%}"),
+    "recall": ("Recall", "{:.0%}"),
 }
 
 
-@st.fragment
 def threshold_panel(contenders: list[Contender], chosen: Contender) -> None:
+    """The curves are made once here, so that a drag only has to move the dots."""
+    span = eccentricity_range(contenders)
+    figure = precision_recall(contenders) if chosen.evaluation else margins(contenders, span)
+    _follow_slider(contenders, chosen, span, figure)
+
+
+@st.fragment
+def _follow_slider(
+    contenders: list[Contender], chosen: Contender, span: tuple[float, float], figure: go.Figure
+) -> None:
     lead = st.container()
     left, right = st.columns([3, 2], gap="medium")
-    span = eccentricity_range(contenders)
     with right:
         eccentricity = live_slider(
-            "Eccentricity (standard deviations)",
+            "Eccentricity: how far a link must stand out",
             *span,
             span[0],
             0.05,
             key="eccentricity",
-            help="How far a link must stand out from the next best candidate for the attacker to "
-            "keep it. Higher gives fewer, surer links; the far left keeps them all.",
+            help="The attacker keeps a link only if it beats the next best candidate by this many "
+            "standard deviations. Higher gives fewer, surer links; the far left keeps them all.",
         )
         table = standings(contenders, eccentricity)
-        st.html(_table_html(table))
-        kept = chosen.linkage.at_least(eccentricity)
+        show_table(_formatted(table))
         st.download_button(
-            f"Download {len(kept):,} {chosen.label} links",
-            lambda: csv_bytes(kept.to_frame()),
+            f"Download the {chosen.label} links",
+            lambda: csv_bytes(chosen.linkage.at_least(eccentricity).to_frame()),
             "links.csv",
             "text/csv",
             on_click="ignore",
+            icon=":material/download:",
             key="download-links",
             help="The links of the attack chosen below that this eccentricity keeps, as CSV.",
         )
@@ -49,11 +60,11 @@ def threshold_panel(contenders: list[Contender], chosen: Contender) -> None:
         headline(_lead(table, chosen))
     with left:
         if chosen.evaluation:
-            figure = precision_recall(contenders, eccentricity)
+            move_dots(figure, table["recall"], table["precision"])
             reading = "The nearer a curve comes to the top right, the stronger the attack."
         else:
-            figure = margins(contenders, eccentricity, span)
-            reading = "A high margin means that a link stands out, not that it is right."
+            move_dots(figure, [eccentricity] * len(table), table["links"])
+            reading = "A link that stands out need not be right: unrelated files give some too."
         chart(figure, f"{reading} The dots follow the slider.", key="threshold-chart")
 
 
@@ -61,25 +72,22 @@ def _lead(table: pd.DataFrame, chosen: Contender) -> str:
     if chosen.evaluation is None:
         best = table.dropna().iloc[0]
         return (
-            f"{best['attack']} makes {best['links']:,} links and estimates that "
-            f"{best['expected']:,.0f} are right. With no truth file, that cannot be checked."
+            f"About {best['expected']:,.0f} people were linked, by the {best['attack']} attack's "
+            f"own estimate of its {best['links']:,} links. Only a truth file can check that."
         )
-    best = table.sort_values("correct", ascending=False, kind="stable").iloc[0]
+    best = table.loc[table["correct"].idxmax()]
     chance = chosen.evaluation.chance
     return (
-        f"{best['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by "
-        f"{best['attack']}; guessing would link {'1' if chance > 0.5 else 'none'}."
+        f"{best['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by the best "
+        f"attack, {best['attack']}; guessing would link {'1' if chance > 0.5 else 'none'}."
     )
 
 
-def _table_html(table: pd.DataFrame) -> str:
-    shown = table.assign(
-        **{
-            name: table[name].map(form.format, na_action="ignore")
-            for name, form in _FORMATS.items()
+def _formatted(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            title: ["–" if pd.isna(value) else form.format(value) for value in table[name]]
+            for name, (title, form) in _COLUMNS.items()
             if name in table
         }
-    )
-    return shown.rename(columns=str.capitalize).to_html(
-        index=False, border=0, na_rep="–", classes="lc-table"
     )

@@ -1,62 +1,46 @@
 """The parts of the Verdict page."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from html import escape
 from typing import Any
 
 import streamlit as st
-from streamlit.errors import StreamlitPageNotFoundError
 
 from linkcore.figures.risk import attacker_bars, uniqueness_curves
-from linkcore.locations import DASHBOARD_DIR
 from linkcore.records.study import Study
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
 from linkcore.risk.verdict import standing
-from linkcore.ui.page import chart, headline, note, show_text
+from linkcore.ui.banner import TONES, verdict_banner
+from linkcore.ui.page import chart, headline, link_to, note, show_text
 from linkcore.ui.state import private_key
-
-_TONES = {"above_threshold": "above", "below_threshold": "success", "cannot_assess": "warning"}
 
 
 def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -> None:
     """The lead sentence, the verdict, the three counts and the attackers, as far as they are in."""
     is_measured = any(count.exposed is not None for count in assessment.counts.values())
     headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
-    st.html(_banner(assessment, bool(pending)))
+    verdict_banner(assessment, is_pending=bool(pending))
     cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
     st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
     left, right = st.columns(2, gap="large")
     with left:
         chart(
             attacker_bars(assessment, pending),
-            "A bar past the dashed line is above your threshold. Whiskers are 95% intervals.",
+            "A bar past the dashed line is above your threshold. The thin lines show how far luck "
+            "could move each count (95% intervals).",
             key=f"attackers-{len(pending)}-{assessment.uniqueness is None}",
         )
-        _next_steps(study, assessment)
+        _next_steps(study, assessment, bool(pending))
     right.html(_stories(assessment, pending))
-
-
-def _banner(assessment: Assessment, is_pending: bool) -> str:
-    tone, title = _TONES[assessment.verdict], wording.VERDICT_LABELS[assessment.verdict]
-    text = " ".join(wording.reasons(assessment))
-    if is_pending:
-        text = "Some attackers are still running, so the counts can only rise."
-        if assessment.verdict != "above_threshold":
-            tone, title = "info", "No verdict yet"
-    return (
-        f'<div class="lc-notice lc-verdict lc-{tone}" role="status">'
-        f"<strong>{title}</strong>{escape(text)}</div>"
-    )
 
 
 def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
     count, threshold = assessment.counts[risk], assessment.settings.threshold
     where = standing(count, threshold)
-    tone, label = _TONES[where], wording.standing_label(count, threshold)
-    is_rising = is_pending and risk != "singling_out"
+    tone, label = TONES[where], wording.standing_label(count, threshold)
+    is_rising = is_pending and (risk != "singling_out" or not assessment.findings)
     if is_rising and where != "above_threshold":
         tone, label = "info", "Measuring…"
     number, detail = "–", "&nbsp;"
@@ -78,22 +62,22 @@ def _stories(assessment: Assessment, pending: Sequence[str]) -> str:
         text = wording.story(name, assessment.settings)
         if name in found and (name == "second_file" or found[name].count.exposed is None):
             text += f" {found[name].basis}"
-        mark = "<em>strongest link</em>" * (name == assessment.strongest and not pending)
+        mark = "<em>links the most people</em>" * (name == assessment.strongest and not pending)
         rows.append(f"<div><dt>{label}{mark}</dt><dd>{escape(text)}</dd></div>")
     return f'<dl class="lc-stories">{"".join(rows)}</dl>'
 
 
-def _next_steps(study: Study, assessment: Assessment) -> None:
-    is_above = assessment.verdict == "above_threshold"
-    steps = {"what_if": "Find what to change"} if is_above else {"report": "File the report"}
+def _next_steps(study: Study, assessment: Assessment, is_pending: bool) -> None:
+    steps = {}
+    if assessment.verdict == "above_threshold":
+        steps["what_if"] = "Find what to change"
+    elif not is_pending:
+        steps["report"] = "File the report"
     if study.synthetic:
         steps["data"] = "Load your own file"
     with st.container(horizontal=True):
         for name, label in steps.items():
-            # Run on its own, the page has no others to link to.
-            with suppress(StreamlitPageNotFoundError):
-                path = DASHBOARD_DIR / "pages" / f"{name}.py"
-                st.page_link(path, label=label, icon=":material/arrow_forward:")
+            link_to(name, label)
 
 
 def uniqueness(assessment: Assessment) -> None:
@@ -110,7 +94,7 @@ def uniqueness(assessment: Assessment) -> None:
 
 @st.fragment
 def exposed_people(assessment: Assessment) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="top"):
         st.subheader("The most exposed people", anchor=False)
         with_ids = st.toggle(
             "Show ids", key=private_key("show-ids"), help="Ids stay off the screen until you ask."
@@ -130,7 +114,7 @@ def exposed_people(assessment: Assessment) -> None:
         ),
         "home": _chance("Home found", "The chance that they are found, and their home with them."),
     }
-    st.dataframe(table, column_config=columns, hide_index=True, height=318)
+    st.dataframe(table, column_config=columns, hide_index=True, height=353)
     note("People whom the most attackers found come first, then those with the most records.")
 
 

@@ -6,16 +6,14 @@ with serve() as server, chromium() as browser:
     visitor.page.screenshot(path="linkage.png")
 """
 
-import atexit
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -74,14 +72,6 @@ def serve(*arguments, command=LINKCORE, **options):
         finally:
             process.kill()
             process.wait()
-
-
-@cache
-def shared_server():
-    """One dashboard for all tests, so that its imports and compiled code are loaded once."""
-    stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(serve())
 
 
 def _wait_for_port(port, process, log):
@@ -160,3 +150,16 @@ class Visitor:
             for url in self.requests
             if urlsplit(url).scheme not in ("data", "blob") and urlsplit(url).netloc != own
         ]
+
+
+def upload(visitor, slot, name, frame):
+    if not visitor.page.locator("input[type=file]").count():
+        visitor.page.get_by_text("Upload files").click()
+        visitor.wait_until_idle()
+    field = visitor.page.locator(f'[class*="st-key-upload-{slot}-"] input[type=file]')
+    if not field.count():
+        visitor.page.get_by_text("Add a truth file or a table of cell towers").click()
+    data = frame.to_csv(index=False).encode()
+    with visitor.page.expect_response(lambda response: response.request.method == "PUT"):
+        field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+    visitor.wait_until_idle(600)

@@ -1,6 +1,5 @@
 """The dashboard as a visitor meets it, in Chromium."""
 
-import os
 import sys
 from http.client import HTTPConnection
 from pathlib import Path
@@ -8,8 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pandas as pd
-import pytest
-from harness import Visitor, chromium, find_chromium, serve, shared_server
+from harness import Visitor, serve, upload
 
 from linkcore.locations import DASHBOARD_DIR
 from linkcore.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
@@ -17,35 +15,6 @@ from linkcore.ui.navigation import SCREENS
 
 SAMPLE_TITLE = SAMPLES[DEFAULT_SAMPLE].title
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "--server.port={port}")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if find_chromium() is None:
-        if os.environ.get("CI") == "true":
-            pytest.fail("CI must run the browser tests, and Chromium is not on PATH.")
-        pytest.skip("Chromium is not on PATH.")
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def server(browser):
-    return shared_server()
-
-
-@pytest.fixture
-def visit(browser):
-    visitors = []
-
-    def start(server, name="data"):
-        visitors.append(Visitor(browser, server.url))
-        visitors[-1].open(name)
-        return visitors[-1]
-
-    yield start
-    for visitor in visitors:
-        visitor.context.close()
 
 
 def sample_frames(people):
@@ -59,19 +28,6 @@ def sample_frames(people):
     )
     a, b = (file.to_frame().astype({"user": str}) for file in (study.a, study.b))
     return a[a.user.isin(truth.user_a)], b[b.user.isin(truth.user_b)], truth
-
-
-def upload(visitor, slot, name, frame):
-    if not visitor.page.locator("input[type=file]").count():
-        visitor.page.get_by_text("Upload files").click()
-        visitor.wait_until_idle()
-    field = visitor.page.locator(f'[class*="st-key-upload-{slot}-"] input[type=file]')
-    if not field.count():
-        visitor.page.get_by_text("Add a truth file or a table of cell towers").click()
-    data = frame.to_csv(index=False).encode()
-    with visitor.page.expect_response(lambda response: response.request.method == "PUT"):
-        field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
-    visitor.wait_until_idle(600)
 
 
 def download_report(visitor):

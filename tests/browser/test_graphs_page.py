@@ -3,13 +3,12 @@
 import re
 
 from harness import Visitor
-from test_dashboard import browser, server  # noqa: F401
 
 from linkcore.graphs.analysis import unique_graph_count
 from linkcore.samples import load_sample
 
 
-def test_every_tab_works_on_the_sample(browser, server):  # noqa: F811
+def test_every_tab_works_on_the_sample(browser, server):
     visitor, records = Visitor(browser, server.url), load_sample().a
     visitor.open("graphs")
     assert visitor.headline().startswith(f"{unique_graph_count(records, 5)} of {records.people} ")

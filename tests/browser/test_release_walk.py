@@ -5,8 +5,7 @@ import io
 import re
 
 import pandas as pd
-from harness import Visitor
-from test_dashboard import browser, server, upload  # noqa: F401
+from harness import Visitor, upload
 
 import linkcore
 from linkcore.release.plan import parse_plan
@@ -33,7 +32,7 @@ def worst_case(visitor):
     return int(visitor.page.locator(".lc-worst b").inner_text())
 
 
-def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser, server):  # noqa: F811
+def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser, server):
     frame = linkcore.simulate_town(120, seed=3).a.to_frame()
     frame = frame.assign(user="customer-" + frame.user.astype(str), phone_model="X1")
     visitor = Visitor(browser, server.url)

@@ -2,7 +2,6 @@
 
 import pytest
 from harness import Visitor
-from test_dashboard import browser, server  # noqa: F401
 
 from linkcore.lesson.narrowing import narrowing
 from linkcore.lesson.protecting import try_protection
@@ -13,7 +12,7 @@ OVERFLOW = """main => Math.max(
 
 
 @pytest.fixture
-def lecturer(browser, server):  # noqa: F811
+def lecturer(browser, server):
     visitor = Visitor(browser, server.url)
     visitor.open("learn")
     visitor.context.set_default_timeout(30_000)
