@@ -14,6 +14,7 @@ from linkcore.errors import InputError, SettingsError
 from linkcore.geometry import cell_centres, cell_keys, unit_vectors
 from linkcore.parallel import map_blocks
 from linkcore.records.table import MINUTE_US, Records, Towers
+from linkcore.runs import distinct
 
 DEFAULT_CELL_M = 500.0
 DEFAULT_WINDOW_MIN = 60.0
@@ -100,9 +101,9 @@ def _named_places(files: tuple[Records, ...]) -> Places:
 def number_values(columns: list[np.ndarray]) -> tuple[np.ndarray, tuple[Ints, ...]]:
     """The sorted distinct values of all columns, and each column as positions among them."""
     factors = map_blocks(lambda column: pd.factorize(column, size_hint=1024), columns, "Binning")
-    values = np.unique(np.concatenate([distinct for _, distinct in factors]))
+    values = distinct(np.concatenate([seen for _, seen in factors]))
     return values, tuple(
-        np.searchsorted(values, distinct).astype(np.int32)[codes] for codes, distinct in factors
+        np.searchsorted(values, seen).astype(np.int32)[codes] for codes, seen in factors
     )
 
 

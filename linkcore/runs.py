@@ -44,3 +44,13 @@ def opens_run(*columns: np.ndarray) -> Flags:
     for column in columns:
         opens[1:] |= column[1:] != column[:-1]
     return opens
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """Sorted and without repeats. `np.unique` hashes, which on millions is many times slower.
+
+    >>> distinct(np.array([5, 2, 5])).tolist()
+    [2, 5]
+    """
+    ordered = np.sort(values)
+    return ordered[opens_run(ordered)]

@@ -11,6 +11,7 @@ from linkcore.linkage.combined.traces import TracePair, by_person, grid_cells
 from linkcore.linkage.scan import scan
 from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 from linkcore.parallel import map_blocks
+from linkcore.runs import distinct
 
 Cell = tuple[float, float | None]
 """A size in metres, and in hours unless time is ignored."""
@@ -38,7 +39,7 @@ def find_candidates(traces: TracePair, most: int) -> tuple[Ints, Ints]:
         keys.append(rows * width + columns)
         columns, rows = likest(b, a, lots[::-1], length)
         keys.append(rows * width + columns)
-    return np.divmod(np.unique(np.concatenate(keys)), width)
+    return np.divmod(distinct(np.concatenate(keys)), width)
 
 
 def likest(
