@@ -28,7 +28,7 @@ def compiled_in_place(function: _Function) -> _Function:
     """
     import numba
 
-    decorate = numba.njit(
+    decorate = numba.njit(  # type: ignore[call-overload]  # numba's stubs omit _nrt
         cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "nnan"}, _nrt=False
     )
     return cast(_Function, decorate(function))

@@ -16,7 +16,9 @@ def draw_lots(records: Records, seed: int, side: int) -> Ints:
     """
     rng = np.random.default_rng([seed, side])
     place = records.place if records.lat is None else records.lat.view(np.int64)
-    digest = (records.time_us + place).view(np.uint64) ^ rng.integers(2**63, dtype=np.uint64)
+    digest = (records.time_us + np.asarray(place)).view(np.uint64) ^ rng.integers(
+        2**63, dtype=np.uint64
+    )
     for _ in range(2):
         digest *= _ODD
         digest ^= digest >> np.uint64(29)

@@ -132,7 +132,7 @@ def routines(shapes: Shapes, on_map: bool) -> str:
 def _drawing(routine: Routine, shapes: Shapes, colour: str, on_map: bool) -> str:
     """An SVG picture from -100 to 100, whose y runs downwards."""
     places, parts = routine.positions_km, []
-    points = -84j * np.exp(2j * np.pi * np.arange(len(places)) / len(places))
+    points: np.ndarray = -84j * np.exp(2j * np.pi * np.arange(len(places)) / len(places))
     if on_map:
         low = complex(places.real.min(), places.imag.min())
         high = complex(places.real.max(), places.imag.max())

@@ -8,6 +8,7 @@ profit at its ends, the assignment is the best.
 import heapq
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -150,7 +151,7 @@ def _seat(
             floor = -np.inf if bidder == newcomer else loss[lots[edge[bidder]]]
             effort -= starts[bidder + 1] - starts[bidder]
             for j in range(starts[bidder], starts[bidder + 1]):
-                lot = np.int64(lots[j])
+                lot: Any = np.int64(lots[j])
                 cost = max(so_far + price[lot] - weights[j], floor)
                 if cost < least and cost < loss[lot]:
                     if loss[lot] == np.inf:

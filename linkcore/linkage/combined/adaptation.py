@@ -6,6 +6,7 @@ gains weight, and evidence that is useless here loses it.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -66,7 +67,7 @@ def form_opinion(found: Candidates, general: Network) -> Opinion:
         *_margins(local, a, b),
     ]
     share = belief.overlap / smaller
-    of_files = [
+    of_files: list[Any] = [
         share,
         np.average(chance, weights=chance),
         np.count_nonzero(chance > 0.9) / smaller,

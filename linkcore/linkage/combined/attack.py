@@ -53,7 +53,9 @@ def combined(
         second = offset.correct(second)
         traces = trace_pair(first, second, settings.seed)
     found = describe_candidates(traces)
-    rows, score, log_odds = np.arange(0), np.zeros(0), np.zeros(0)
+    rows: Ints = np.arange(0)
+    score = np.zeros(0)
+    log_odds: Floats = np.zeros(0)
     overlap = 0.0
     if len(found.a):
         report_progress("Weighing the evidence", 0.0)

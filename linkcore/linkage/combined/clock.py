@@ -71,7 +71,7 @@ def _in_summer(hours: Floats, zone: str | None) -> Floats:
     if zone is None:
         return np.zeros(len(hours))
     days, day = np.unique((hours // 24).astype(np.int64), return_inverse=True)
-    noons = pd.to_datetime(days * 24 + 12, unit="h", utc=True).tz_convert(zone)
+    noons = pd.to_datetime((days * 24 + 12) * 3600, unit="s", utc=True).tz_convert(zone)
     return np.array([bool(noon.dst()) for noon in noons], float)[day]
 
 

@@ -121,7 +121,7 @@ def _near(ours: Traces, us: int, theirs: Traces, them: int, near: Floats) -> Non
 
 
 @inlined
-def _log(value: float) -> float:
+def _log(value: float | np.float32) -> np.float32:
     """The natural logarithm to within 0.03, read off the bits of a float."""
     return np.float32(np.float32(value).view(np.int32)) * np.float32(8.262958e-8) - np.float32(88)
 
@@ -155,7 +155,7 @@ def _habits(
 
 
 @inlined
-def _days_apart(ours: Traces, haunt: int, theirs: Traces, them: int) -> float:
+def _days_apart(ours: Traces, haunt: int, theirs: Traces, them: int) -> np.float32:
     """The days between our use of a haunt and their use of any within the second scale."""
     least = np.float32(1e6)
     for j in range(theirs.haunt_starts[them], theirs.haunt_starts[them + 1]):
