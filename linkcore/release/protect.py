@@ -1,17 +1,18 @@
 """Applies protections to a file, giving the one draw that is measured and exported."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from linkcore.arrays import Ints, Texts
+from linkcore.arrays import Flags, Ints, Texts
 from linkcore.records.build import from_sorted, without_unused
 from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
 from linkcore.release.draft import Draft
 from linkcore.release.protections import Protections
 from linkcore.release.secret import derive, new_secret, pseudonyms
-from linkcore.release.steps import STEPS
+from linkcore.release.steps import BY_RULE, STEPS, at_published_places
 from linkcore.risk.released import Released
 from linkcore.runs import opens_run
 
@@ -27,6 +28,12 @@ def protect(records: Records, protections: Protections, secret: bytes | None = N
     draft, chosen = Draft.of(records, protections), protections.chosen
     for name in sorted(chosen, key=list(STEPS).index):
         draft = STEPS[name](draft, chosen[name], derive(secret, name))
+    rules = [name for name in BY_RULE if name in chosen]
+    in_scope = _kept_by(rules, protections, secret, records) if rules else None
+    if "min_visitors" in chosen:
+        is_shown = at_published_places(records, draft)
+        in_scope = is_shown if in_scope is None else in_scope & is_shown
+    period = ["last_days"] if "last_days" in chosen else []
     names, person, owner = _rename(draft, derive(secret, "pseudonyms"))
     published, source_row = _publish(draft, names, person)
     return Released(
@@ -39,7 +46,19 @@ def protect(records: Records, protections: Protections, secret: bytes | None = N
         noise_m=protections.noise_m,
         rotation_days=protections.rotation_days,
         sampled_share=protections.sampled_share or 1.0,
+        in_period=_kept_by(period, protections, secret, records) if period else None,
+        in_scope=in_scope,
+        scope_of=partial(_kept_by, rules, protections, b"") if rules else None,
     )
+
+
+def _kept_by(steps: list[str], protections: Protections, secret: bytes, records: Records) -> Flags:
+    """The rows that these steps alone would leave."""
+    draft, is_kept = Draft.of(records, protections), np.zeros(len(records), bool)
+    for name in steps:
+        draft = STEPS[name](draft, protections.chosen[name], derive(secret, name))
+    is_kept[draft.row] = True
+    return is_kept
 
 
 def _rename(draft: Draft, secret: bytes) -> tuple[Texts, Ints, Ints]:

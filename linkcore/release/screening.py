@@ -21,18 +21,18 @@ from linkcore.risk.settings import RiskSettings
 from linkcore.risk.verdict import standing
 
 _MIXES: tuple[dict[str, float], ...] = (
-    {"hide_top_places": 1, "sampled_share": 0.6},
     {"cell_m": 1, "window_min": 1},
+    {"noise_m": 1, "window_min": 1},
     {"noise_m": 1, "sampled_share": 1},
+    {"noise_m": 1, "window_min": 0.85, "sampled_share": 0.85},
+    {"cell_m": 0.8, "window_min": 1, "sampled_share": 0.85},
+    {"noise_m": 1, "window_min": 0.85, "max_records": 1},
     {"cell_m": 1, "max_records": 1},
-    {"noise_m": 1, "last_days": 1},
+    {"hide_top_places": 1, "sampled_share": 0.6},
     {"window_min": 1, "noise_m": 0.7, "hide_top_places": 0.7, "sampled_share": 0.3},
-    {"cell_m": 1, "sampled_share": 1, "hide_top_places": 0.5},
-    {"noise_m": 1, "hide_top_places": 0.7, "sampled_share": 0.7},
     {"cell_m": 1, "window_min": 1, "min_visitors": 1, "max_records": 1},
     {"cell_m": 1, "window_min": 1, "rotation_days": 1},
     {"window_min": 1, "min_visitors": 1, "sampled_share": 1},
-    {"rotation_days": 1, "hide_top_places": 1, "min_visitors": 0.7, "sampled_share": 0.7},
     {"last_days": 1, "drop_night_hours": 0.6, "cell_m": 0.8, "window_min": 0.8},
     dict.fromkeys(WORDINGS, 0.8),
 )

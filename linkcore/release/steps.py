@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
+from linkcore.arrays import Flags, Floats, Ints
 from linkcore.binning import DEFAULT_CELL_M
 from linkcore.geometry import EARTH_RADIUS_M, cell_centres, cell_keys
-from linkcore.records.table import DAY_US, MINUTE_US
+from linkcore.records.table import DAY_US, MINUTE_US, Records
 from linkcore.release.draft import Draft
 from linkcore.release.secret import uniform
 from linkcore.risk.local_time import local_hours
@@ -22,6 +22,8 @@ Step = Callable[[Draft, float, bytes], Draft]
 """Takes the draft, the protection's setting and a secret of its own."""
 
 STEPS: dict[str, Step] = {}
+BY_RULE = ("hide_top_places", "drop_night_hours")
+"""The steps that drop places or hours by a rule, which an attacker can apply to what they know."""
 MIDDLE_OF_NIGHT_H = 2
 _NOISE_DECIMALS = 5
 _CENTRE_DECIMALS = 6
@@ -96,6 +98,17 @@ def suppress_rare_places(draft: Draft, least: float, secret: bytes) -> Draft:
     place = draft.places(draft.protections.cell_m or DEFAULT_CELL_M)
     visitors = np.bincount(_haunts(draft.person, place)[1])
     return draft.keep(visitors[place] >= least)
+
+
+def at_published_places(records: Records, finished: Draft) -> Flags:
+    """The original rows at places that the release shows. Under noise a record from anywhere may
+    land in one, so those who visit none keep all their rows."""
+    whole = Draft.of(records, finished.protections)
+    if whole.lat is None:
+        return np.isin(whole.places(0), finished.places(0))
+    cell_m = float(finished.protections.cell_m or DEFAULT_CELL_M)
+    is_shown = np.isin(*(cell_keys(*draft.position(), cell_m) for draft in (whole, finished)))
+    return is_shown | (np.bincount(records.person, is_shown) == 0)[records.person]
 
 
 @step("rotation_days")

@@ -16,7 +16,7 @@ from linkcore.risk.rejoin import rejoin
 from linkcore.risk.released import Released
 
 _PART_OF_DAY = IS_NIGHT + 2 * IS_OFFICE_HOUR
-_LEAST_REPEATS = 5
+_LEAST_REPEATS = 2
 _LEAST_AVERAGED = 0.25
 
 

@@ -31,6 +31,8 @@ class Index:
     crowd: Floats
     """Each place's share of the records."""
     slot_share: pd.Series
+    likeness: Ints
+    """Equal for traces that have the same records in every bin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,10 @@ def index_and_clues(
     lists = csc_array(hstack(counts, format="csr"), dtype=float)
     lists.data /= records.records_per_person[lists.indices]
     crowd = np.bincount(place, minlength=places.count) / len(place)
-    index = Index(lists, pd.Index(bins), crowd, pd.Series(slot).value_counts(normalize=True))
+    lots = np.random.default_rng(0).integers(2**63, size=len(bins))
+    likeness = pd.factorize(np.add.reduceat(lots[code], records.starts[:-1]))[0]
+    busy = pd.Series(slot).value_counts(normalize=True)
+    index = Index(lists, pd.Index(bins), crowd, busy, likeness)
 
     slot = seen.time_us // slot_us
     slot = slot + _clock_shift(index, spot, slot, _LONGEST_SHIFT_US // slot_us)

@@ -8,6 +8,8 @@ import numpy as np
 from linkcore.arrays import Floats
 
 _Z = 1.959964
+NEARLY_ALL = 0.98
+"""An attacker who has exposed this share of those who can be found tries no further tactic."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Runs the linkage attacks for one attacker, and counts the links that can be relied on."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,13 +10,35 @@ from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, run_attack
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
+from linkcore.records.build import take_rows
+from linkcore.records.study import Truth
 from linkcore.records.table import Records
-from linkcore.risk.adapt import View, averaged, rejoined
+from linkcore.risk.adapt import View, as_published, averaged, blur_m, rejoined
+from linkcore.risk.counts import NEARLY_ALL
+from linkcore.risk.direct import likeliest_owners
+from linkcore.risk.draws import sample_of_people
+from linkcore.risk.rejoin import terms_of
 from linkcore.risk.released import Released
 
 PRECISION = 0.9
+MOST_TARGETS = 3000
+"""The people whom an attack looks for if its cost grows with the square of the crowd."""
+_FEW = 0.5
 _FINE_CELL_M = 100.0
 _TRACES_PER_PERSON = 3
+_TERMS_LINKED = 4
+_BY_TIME = "poisson"
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    exposure: Floats
+    """For each original person; NaN if not drawn as a target."""
+    method: str = ""
+
+    @property
+    def exposed(self) -> float:
+        return float(np.nanmean(self.exposure)) * len(self.exposure)
 
 
 def views_to_link(released: Released, seed: int) -> list[View]:
@@ -32,25 +55,133 @@ def _longest(view: View, most: int, seed: int) -> View:
     return view.keep(np.isin(view.records.person, kept))
 
 
+def strongest_attempt(
+    released: Released, files: list[tuple[Records, Truth]], seed: int, rows: Flags | None = None
+) -> Attempt:
+    """The most successful attack with any version of the attacker's file, on these original rows.
+
+    No attack is the strongest on all data, so a verdict cannot rest on one. The truth scores the
+    attacks and so picks among them, but none of them sees it.
+    """
+    people = released.original.people
+    views, pieces = views_to_link(released, seed), as_published(released)
+    if rows is not None:
+        pieces, *views = (view.keep(rows[view.source_row]) for view in (pieces, *views))
+    views = [view for view in views if len(view.records)]
+    findable = np.unique(np.concatenate([truth.a for _, truth in files]))
+    possible = np.isin(findable, pieces.owner).sum()
+    best = Attempt(np.zeros(people))
+
+    def attempts() -> Iterator[Attempt]:
+        for own, truth in files:
+            for view in [pieces, *views] if released.rotation_days else []:
+                yield from _directly(view, own, truth, released, seed)
+            for view in views:
+                if _overlap_in_time(view.records, own):
+                    yield from _binned([_BY_TIME], view, own, truth, released, seed)
+                yield _scored(default_attack(view, own, seed), view, truth, people)
+        others = [name for name in ATTACKS if name not in (DEFAULT_ATTACK, _BY_TIME)]
+        for own, truth in files:
+            is_small = own.people <= MOST_TARGETS
+            for view in views:
+                if is_small:
+                    yield from _binned(others, view, own, truth, released, seed)
+                elif best.exposed < _FEW * possible:
+                    is_target = sample_of_people(people, MOST_TARGETS, seed)
+                    some = _only_targets(own, truth, is_target, seed)
+                    for attempt in _binned(others, view, *some, released, seed):
+                        exposure = np.where(is_target, attempt.exposure, np.nan)
+                        yield Attempt(exposure, attempt.method)
+
+    for attempt in attempts():
+        best = max(best, attempt, key=lambda found: found.exposed)
+        if best.exposed >= NEARLY_ALL * possible:
+            break
+    return best
+
+
+def estimated_exposure(released: Released, files: list[Records], seed: int) -> Floats:
+    """Without true pairs: the default attack's probabilities, over the longest run that averages
+    90%. Rotated pseudonyms are linked rejoined, and also term by term in the busiest terms."""
+    tactics = [[view] for view in views_to_link(released, seed)]
+    if released.rotation_days:
+        pieces, term = as_published(released), terms_of(released.records, released.rotation_days)
+        busiest = np.argsort(-np.bincount(term), kind="stable")[:_TERMS_LINKED]
+        tactics.append([pieces.keep(term[pieces.records.person] == one) for one in busiest])
+    estimates = []
+    for own in files:
+        for views in tactics:
+            found = [(view, default_attack(view, own, seed)) for view in views]
+            person = np.concatenate([view.owner[links.a] for view, links in found])
+            chance = np.concatenate([np.asarray(links.probability) for _, links in found])
+            order = np.argsort(-chance, kind="stable")
+            estimates.append(
+                reliably_linked(person[order], chance[order], released.original.people)
+            )
+    return max(estimates, key=np.sum)
+
+
 def default_attack(view: View, own: Records, seed: int) -> Linkage:
     return run_attack(DEFAULT_ATTACK, view.records, own, LinkSettings(seed=seed))
 
 
-def every_attack(view: View, own: Records, released: Released, seed: int) -> Iterator[Linkage]:
-    """Each attack at a usual and a fine cell size that suit the release, the slowest last.
-
-    No attack is the strongest on all data, so a verdict cannot rest on one.
-    """
+def _binned(
+    names: list[str], view: View, own: Records, truth: Truth, released: Released, seed: int
+) -> Iterator[Attempt]:
+    """Each attack at a usual and a fine cell size that suit the release."""
     least_m = max(released.cell_m or 0, view.noise_m or 0)
     sizes_m = {max(least_m, DEFAULT_CELL_M), max(least_m, _FINE_CELL_M)}
     has_cells = not (own.by_place or own.towers)
     window_min = max(released.window_min or 0, DEFAULT_WINDOW_MIN)
-    for cell_m in sorted(sizes_m, reverse=True)[: 1 + has_cells]:
+    for cell_m in sorted(sizes_m, reverse=True)[: 1 + has_cells if len(own) else 0]:
         settings = LinkSettings(Resolution(cell_m, window_min), seed)
-        for name in ATTACKS:
-            if name != DEFAULT_ATTACK:
-                yield run_attack(name, view.records, own, settings)
-    yield default_attack(view, own, seed)
+        for name in names:
+            links = run_attack(name, view.records, own, settings)
+            yield _scored(links, view, truth, released.original.people)
+
+
+def _directly(
+    pieces: View, own: Records, truth: Truth, released: Released, seed: int
+) -> Iterator[Attempt]:
+    """Every pseudonym's link, and then only the surest for each of the attacker's people."""
+    match, lead = likeliest_owners(pieces.records, own, blur_m(released), released.window_min, seed)
+    every = most_confident_first(lead, seed)
+    surest = every[np.sort(np.unique(match[every], return_index=True)[1])]
+    for claims in (every, surest):
+        exposure = _checked(pieces.owner[claims], match[claims], truth, released.original.people)
+        yield Attempt(exposure, "many pseudonyms to one person")
+
+
+def _overlap_in_time(first: Records, second: Records) -> bool:
+    return first.time_us.min() <= second.time_us.max() and (
+        second.time_us.min() <= first.time_us.max()
+    )
+
+
+def _only_targets(own: Records, truth: Truth, is_target: Flags, seed: int) -> tuple[Records, Truth]:
+    """The attacker's people who are targets, and the same share of those with no partner."""
+    is_kept = np.random.default_rng([seed, 10]).random(own.people) < is_target.mean()
+    is_kept[truth.b] = is_target[truth.a]
+    return part_of(own, truth, is_kept[own.person])
+
+
+def part_of(own: Records, truth: Truth, rows: Flags) -> tuple[Records, Truth]:
+    """These rows of an attacker's file, and the true pairs of the people who are left in it."""
+    is_left = np.bincount(own.person[rows], minlength=own.people) > 0
+    pairs, number = is_left[truth.b], np.cumsum(is_left) - 1
+    return take_rows(own, rows), Truth(truth.a[pairs], number[truth.b[pairs]])
+
+
+def _scored(links: Linkage, view: View, truth: Truth, people: int) -> Attempt:
+    exposure = _checked(view.owner[links.a], links.b, truth, people)
+    return Attempt(exposure, ATTACKS[links.attack].label)
+
+
+def _checked(guessed: Ints, known: Ints, truth: Truth, people: int) -> Floats:
+    claims, pairs = (
+        a.astype(np.int64) << 32 | b for a, b in ((guessed, known), (truth.a, truth.b))
+    )
+    return reliably_linked(guessed, np.isin(claims, pairs), people)
 
 
 def most_confident_first(confidence: Floats, seed: int) -> Ints:
@@ -64,5 +195,5 @@ def reliably_linked(person: Ints, right: Flags | Floats, people: int) -> Floats:
     is_precise = np.cumsum(right) >= PRECISION * np.arange(1, len(right) + 1) - 1e-9
     length = np.flatnonzero(is_precise).max(initial=-1) + 1
     exposure = np.zeros(people)
-    np.maximum.at(exposure, person[:length], right[:length])
+    np.maximum.at(exposure, person[:length], right[:length].astype(float))
     return exposure

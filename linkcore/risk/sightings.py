@@ -1,5 +1,6 @@
 """Singling out: an acquaintance saw someone a few times, and looks for the trace that fits best."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from linkcore.arrays import Floats, Ints
 from linkcore.parallel import report_progress
 from linkcore.records.build import take_rows
-from linkcore.records.table import MINUTE_US, Records
+from linkcore.records.table import DAY_US, MINUTE_US, Records
 from linkcore.risk.adapt import View, as_published, averaged, coarsened, rejoined
 from linkcore.risk.best_fit import Clues, Index, credit_best_fits, index_and_clues, look_up
-from linkcore.risk.counts import Finding
-from linkcore.risk.draws import draw_rows, draw_targets
+from linkcore.risk.counts import NEARLY_ALL, Finding
+from linkcore.risk.draws import draw_rows, draw_targets, target_lots
 from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
+from linkcore.runs import opens_run
 
 _NAME = "acquaintance"
 _LEAST_TRIALS = 2000
@@ -41,38 +43,76 @@ def single_out(released: Released, settings: RiskSettings) -> Finding:
         return Finding.not_run(_NAME, people, "it is switched off.")
     if not len(released.records):
         return Finding.not_run(_NAME, people, "the release is empty.")
-    trials = _draw_trials(released.original, settings)
-    kept = len(released.records) / len(released.original)
-    is_thinned = kept < 0.98 or bool(released.rotation_days)
-
-    views = [(as_published(released), "")]
-    if released.rotation_days:
-        views.append((rejoined(released, settings.seed), ", after rejoining pseudonyms"))
-    if (smooth := averaged(released, settings.seed)) is not None:
-        views.append((smooth, ", after averaging the noise"))
-    results = []
-    for view, step in views:
-        index, clues = _prepare(view, trials.seen, released, settings)
-        tactics = [(30 if view.noise_m else _SURE, False)] * (view is not smooth)
-        if is_thinned or view is smooth:
-            tactics.append((min(kept / (1.03 - kept), 30) if view is not smooth else 1, True))
-        for odds, with_habits in tactics:
-            results.append((_attack(view, index, clues, trials, odds, with_habits, people), step))
-    exposure, step = max(results, key=lambda result: np.nanmean(result[0]))
+    exposure, step = np.zeros(people), ""
+    enough = NEARLY_ALL * (1 - released.people_removed / people)
+    for number, (found, how) in enumerate(_tactics(released, settings)):
+        if not number or np.nanmean(found) > np.nanmean(exposure):
+            exposure, step = found, how
+        if np.nanmean(exposure) >= enough:
+            break
 
     tried = int(np.isfinite(exposure).sum())
     who = "Everyone was" if tried == people else f"{tried:,} people drawn at random were"
-    basis = f"{who} looked for in the whole release, from their own records{step}."
+    source = "their own records"
+    if released.publishable is not None:
+        source = "those of their records that the method does not rule out"
+    basis = f"{who} looked for in the whole release, from {source}{step}."
     return Finding.measured(_NAME, exposure, 1.0, basis)
 
 
-def _draw_trials(original: Records, settings: RiskSettings) -> _Trials:
-    rng = np.random.default_rng([settings.seed, 2])
+def _tactics(released: Released, settings: RiskSettings) -> Iterator[tuple[Floats, str]]:
+    """Whom each tactic singles out, the cheapest first, with words for what it took."""
+    original, publishable = released.original, released.publishable
+    pool = np.arange(len(original)) if publishable is None else np.flatnonzero(publishable)
+    if not len(pool):
+        pool = np.arange(len(original))
+    # Under a cap the share that is kept differs from person to person, and each is one target.
+    could = np.bincount(original.person[pool], minlength=original.people)
+    shown = np.bincount(released.owner, released.records.records_per_person, original.people)
+    kept = float(np.mean(np.minimum(shown[could > 0] / could[could > 0], 1)))
+    odds, is_thinned = min(kept / (1.03 - kept), 30), kept < 0.98
+    trials = _draw_trials(released, pool, settings)
+
+    def run(view: View, drawn: _Trials, fits: list[tuple[float, bool]]) -> Iterator[Floats]:
+        index, clues = _prepare(view, drawn.seen, released, settings)
+        return (_attack(view, index, clues, drawn, *fit, original.people) for fit in fits)
+
+    exact, habits = (30 if released.noise_m else _SURE, False), (odds, True)
+    published, fits = as_published(released), [exact, *[habits] * is_thinned]
+    # Where few records are left, a hit on one of them can be worth more than its odds suggest.
+    fits += [(1, True)] * (odds < 0.3)
+    if released.rotation_days:
+        in_one_term = _draw_trials(released, pool, settings, in_one_term=True)
+        for found in run(published, in_one_term, fits):
+            yield found, ", all under one pseudonym"
+    for found in run(published, trials, fits):
+        yield found, ""
+    if released.rotation_days:
+        for found in run(rejoined(released, settings.seed), trials, [exact, habits]):
+            yield found, ", after rejoining pseudonyms"
+    if (smooth := averaged(released, settings.seed)) is not None:
+        for found in run(smooth, trials, [(1, True)]):
+            yield found, ", after averaging the noise"
+
+
+def _draw_trials(
+    released: Released, pool: Ints, settings: RiskSettings, in_one_term: bool = False
+) -> _Trials:
+    """Sightings among the original rows in `pool`; if asked, from the term of one random row."""
+    original, rng = released.original, target_lots(settings.seed)
     targets = draw_targets(original.people, _LEAST_TRIALS, rng)
-    drawn = draw_rows(original.starts, targets, settings.sightings, rng)
+    starts, run = np.searchsorted(pool, original.starts), targets
+    if in_one_term and released.rotation_days:
+        time_us = coarsened(original, replace(released, cell_m=None)).time_us[pool]
+        opens = opens_run(original.person[pool], time_us // round(released.rotation_days * DAY_US))
+        anchor = draw_rows(starts, targets, 1, rng)[:, 0]
+        # A last, empty run stands for those who have no rows.
+        starts = np.append(np.flatnonzero(opens), [len(pool)] * 2)
+        run = np.where(anchor < 0, len(starts) - 2, np.cumsum(opens)[anchor] - 1)
+    drawn = draw_rows(starts, run, settings.sightings, rng)
     rows = np.unique(drawn[drawn >= 0])
     sightings = np.where(drawn < 0, -1, np.searchsorted(rows, drawn))
-    return _Trials(targets, sightings, take_rows(original, rows))
+    return _Trials(targets, sightings, take_rows(original, pool[rows]))
 
 
 def _prepare(
@@ -104,7 +144,10 @@ def _attack(
     with_habits: bool,
     people: int,
 ) -> Floats:
-    """Each person's share of successful trials."""
+    """Each person's share of successful trials. No sighting points to one of two identical
+    people, so neither is ever singled out."""
+    kinds = np.unique(index.likeness << 32 | view.owner) >> 32
+    purity = view.purity * (np.bincount(kinds) == 1)[index.likeness]
     lists = index.lists.indptr.astype(np.int32), index.lists.indices.astype(np.int32)
     owner, credits, work = view.owner.astype(np.int64), [], 0
     for start in range(0, len(trials.targets), _BLOCK):
@@ -119,7 +162,7 @@ def _attack(
             (*lists, index.lists.data),
             trials.targets[start : start + _BLOCK],
             owner,
-            view.purity,
+            purity,
         )
         credits.append(credit)
         work += read

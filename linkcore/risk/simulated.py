@@ -25,16 +25,18 @@ class Knowledge:
     """The original person behind each of the attacker's. For scoring only."""
 
 
-def same_period(original: Records, settings: RiskSettings) -> Knowledge:
+def same_period(original: Records, settings: RiskSettings, only: Flags | None = None) -> Knowledge:
     """A share of each person's visits, seen with the company's own error in place and time.
 
     A visit is one record an hour at most, so a dense track gives the company no more than that.
+    It sets aside what it saw outside the rows `only`.
     """
     rng = np.random.default_rng([settings.seed, 3])
     hour = original.time_us // HOUR_US
     first = np.flatnonzero(opens_run(original.person, hour))
     rows = first + (rng.random(len(first)) * np.diff(first, append=len(hour))).astype(np.int64)
     rows = rows[rng.random(len(rows)) < settings.seen_share]
+    rows = rows if only is None else rows[only[rows]]
     seen = take_rows(original, rows)
     late_us = rng.laplace(0, settings.error_min * MINUTE_US, len(seen)).astype(np.int64)
     seen = replace(seen, time_us=seen.time_us + late_us)
@@ -48,23 +50,29 @@ def same_period(original: Records, settings: RiskSettings) -> Knowledge:
     return _renamed(seen, np.unique(original.person[rows]), "Simulated company, same period", rng)
 
 
-def other_period(released: Released, settings: RiskSettings) -> tuple[Knowledge, Flags]:
+def other_period(
+    released: Released, settings: RiskSettings, only: Flags | None = None
+) -> tuple[Knowledge, Flags]:
     """The earlier part of each trace as the company's data, and the original rows left to attack.
 
-    Each person is cut within what was released of them. The company's dates are moved back by whole
-    weeks until they precede everything, so that the cut gives nobody away.
+    Each person is cut within what was released of them, or at its start if enough of their history
+    lies before that. The company's dates are moved back by whole weeks until they precede
+    everything, so that the cut gives nobody away. It sets aside what lies outside the rows `only`.
     """
     original = released.original
     rows = np.sort(released.source_row)
     starts = np.searchsorted(rows, original.starts)
     count = np.diff(starts)
     cut = starts[:-1] + (count * settings.history_share).astype(np.int64)
+    history = (original.records_per_person * settings.history_share).astype(np.int64)
+    cut = np.minimum(cut, np.searchsorted(rows, original.starts[:-1] + history))
     cut_us, end_us = (
         np.where(count > 0, original.time_us[rows[np.clip(i, 0, len(rows) - 1)]], 2**62)
         for i in (cut, starts[1:] - 1)
     )
     since_cut = original.time_us - cut_us[original.person]
     is_known = (since_cut < -_GAP_US) | (original.time_us > end_us[original.person] + _GAP_US)
+    is_known = is_known if only is None else is_known & only
     first_us, last_us = original.period_us
     back_us = ((last_us - first_us) // _WEEK_US + 2) * _WEEK_US
     known = take_rows(original, is_known)

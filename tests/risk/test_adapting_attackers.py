@@ -64,8 +64,8 @@ def test_a_sighting_that_was_sampled_away_still_fits_a_habit():
     assert share(release(commuters()[0], sampled_share=0.02)) > 0.9
 
 
-def test_sightings_from_outside_the_released_period_still_fit_a_habit():
-    assert share(release(commuters()[0], last_days=1)) > 0.9
+def test_a_cap_leaves_the_habits():
+    assert share(release(commuters()[0], max_records=10)) > 0.9
 
 
 def test_repeated_noise_is_averaged_away():
@@ -113,10 +113,12 @@ def test_finding_any_one_pseudonym_exposes_a_person():
     assert share(release(never_twice, rotation_days=1)) == 1
 
 
-def test_identical_people_share_the_credit_whatever_their_order():
-    finding = single_out(Released.unprotected(clones(200)), USUAL)
-    assert finding.exposure == pytest.approx(1 / 200)
-    assert finding.count.exposed == finding.count.chance == 1
+def test_tied_traces_share_the_credit_whatever_their_order():
+    alike_but_for_the_hour = clones(200)
+    late_us = (np.arange(8000) % 40 == 39) * alike_but_for_the_hour.person * np.int64(HOUR_US)
+    records = replace(alike_but_for_the_hour, time_us=alike_but_for_the_hour.time_us + late_us)
+    finding = single_out(Released.unprotected(records), RiskSettings(sightings=1))
+    assert finding.exposure.min() == pytest.approx(1 / 200)
 
 
 def test_an_unrelated_release_scores_chance():

@@ -110,11 +110,11 @@ def test_no_verdict_is_below_while_an_attacker_is_outstanding():
 
 def test_suppression_keeps_the_denominator_and_is_reported():
     loners = [[100 + person] * 4 for person in range(150)]
-    pairs = [[person // 2] * 4 for person in range(50)]
+    pairs = [[person, (person + 1) % 50] * 2 for person in range(50)]
     released = protect(at_places(loners + pairs), Protections(min_visitors=2))
     assessment = assess_risk(released, QUICK)
     assert (assessment.people, assessment.people_removed) == (200, 150)
-    assert (assessment.singling_out.exposed, assessment.singling_out.of) == (25, 200)
+    assert (assessment.singling_out.exposed, assessment.singling_out.of) == (50, 200)
     assert "remove 150 of the 200 people" in " ".join(reasons(assessment))
 
 
@@ -123,10 +123,10 @@ def test_drawing_fewer_targets_never_thins_the_crowd(monkeypatch):
     monkeypatch.setattr(sightings, "_WORK", 0)
     finding = single_out(Released.unprotected(records), USUAL)
     assert np.isfinite(finding.exposure).sum() == 2000
-    assert (finding.count.exposed, finding.count.of) == (100, 4000)
+    assert (finding.count.exposed, finding.count.of) == (0, 4000)
     assert "2,000 people drawn at random" in finding.basis
-    tenth = take_rows(records, records.person % 10 == 0)
-    assert single_out(Released.unprotected(tenth), USUAL).count.share == 0.25
+    thinned = take_rows(records, records.person % 40 == 0)
+    assert single_out(Released.unprotected(thinned), USUAL).count.share == 1
 
 
 def test_equal_ids_in_two_files_are_not_taken_as_truth():
