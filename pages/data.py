@@ -44,11 +44,13 @@ for (letter, file), column in zip(files.items(), columns, strict=True):
     with column:
         reading_account(letter, file)
 
-left, right = charts.columns(2, gap="medium")
-with left:
-    if where is None:
+if where is None:
+    right = charts.container()
+    with charts:
         show_text("There is no map, as the data has place ids only. A table of towers adds one.")
-    else:
+else:
+    left, right = charts.columns(2, gap="medium")
+    with left:
         chart(
             where,
             "Larger dots hold more records. Drag to zoom; zoom out for far-away records. "

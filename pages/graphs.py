@@ -6,10 +6,11 @@ from linkcore.graphs.identifiability import measure_identifiability
 from linkcore.graphs.visits import Visits, find_visits
 from linkcore.ui import graph_attacks, graph_shapes
 from linkcore.ui.graph_controls import graph_controls
-from linkcore.ui.page import friendly_errors, show_text, start_page, working
+from linkcore.ui.page import friendly_errors, show_text, start_page, warn_if_alone, working
 from linkcore.ui.state import remember
 
 study = start_page("Mobility graphs", "With map and clock removed, does a routine identify people?")
+warn_if_alone(study)
 
 with friendly_errors():
     choices = graph_controls(study)

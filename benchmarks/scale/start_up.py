@@ -18,16 +18,21 @@ from harness import Visitor, chromium, serve
 def launch(browser, cache: str) -> str:
     visitor = Visitor(browser, "")
     start = time.perf_counter()
-    with serve(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as server:
+    caches = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+    with serve(env=os.environ | caches) as server:
         visitor.page.goto(server.url, wait_until="commit")
         visitor.page.locator(".js-plotly-plot .main-svg").first.wait_for()
         chart = time.perf_counter() - start
+        visitor.page.locator(".js-plotly-plot .bars .point").first.wait_for()
+        bar = time.perf_counter() - start
         visitor.wait_until_idle()
-        return f"first chart {chart:.1f} s, whole page {time.perf_counter() - start - 0.5:.1f} s"
+        whole = time.perf_counter() - start - 0.3
+    visitor.context.close()
+    return f"first chart {chart:.1f} s, its first bar {bar:.1f} s, whole page {whole:.1f} s"
 
 
 if __name__ == "__main__":
     print(f"linkcore --help: {sorted(run(*LINKCORE, '--help').seconds for _ in range(5))[2]:.2f} s")
     with tempfile.TemporaryDirectory() as cache, chromium() as browser:
-        print("Nothing compiled:", launch(browser, cache))
+        print("Nothing compiled, not even bytecode:", launch(browser, cache))
         print("Warm:", launch(browser, cache))

@@ -42,7 +42,8 @@ def over_time_bins(table: pd.DataFrame, column: str) -> go.Figure:
     for source, rows in table.groupby("source", sort=False):
         labels = [f"{count:,}" for count in rows["time_bins"]]
         figure.add_scatter(x=labels, y=rows[column], name=source, line=_SOURCES[str(source)])
-    return figure.update_xaxes(type="category").update_yaxes(rangemode="tozero")
+    figure.update_yaxes(rangemode="tozero", tickformat="," if column == "correct" else ".2~%")
+    return figure.update_xaxes(type="category")
 
 
 def truncated_curves(results: list[Truncation]) -> go.Figure:

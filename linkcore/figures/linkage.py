@@ -49,12 +49,13 @@ def add_curve(figure: go.Figure, evaluation: Evaluation, name: str, line: dict[s
 
 
 def margins(contenders: list[Contender], span: tuple[float, float]) -> go.Figure:
-    """How many links each attack keeps at each threshold. It needs no truth."""
+    """How many links each attack keeps at each threshold; at the far left, all of them."""
     figure = new_figure(x_title="Eccentricity", y_title="Links kept", height=400)
     grid = np.linspace(*span, _POINTS)
     for each in contenders:
         colour = ATTACK_COLOURS[each.linkage.attack]
         kept = len(each.linkage) - np.searchsorted(np.sort(each.linkage.eccentricity), grid)
+        kept[0] = len(each.linkage)
         figure.add_scatter(
             x=grid,
             y=kept,
@@ -64,7 +65,7 @@ def margins(contenders: list[Contender], span: tuple[float, float]) -> go.Figure
             hovertemplate="%{y:,} links at %{x:.2f} or more",
         )
         _add_dot(figure, each.label, colour)
-    return figure.update_yaxes(rangemode="tozero", tickformat=",")
+    return figure.update_xaxes(range=span).update_yaxes(rangemode="tozero", tickformat=",")
 
 
 def best_trade_offs(contenders: list[Contender]) -> go.Figure:

@@ -140,9 +140,11 @@ def _add_trials(
         x=[trial.usefulness.loss for trial in trials],
         y=[trial.exposed for trial in trials],
         text=["<br>".join(wrap(describe_protections(t.protections), 45)) for t in trials],
+        customdata=[describe_protections(trial.protections) for trial in trials],
         mode="markers",
         name=name,
         marker={"color": colour, "symbol": symbol, "size": size},
+        unselected={"marker": {"opacity": 1}},
         cliponaxis=False,
         hovertemplate="%{text}<br>%{y:,} exposed, %{x:.0%} lost",
     )

@@ -19,8 +19,7 @@ _DEFAULTS = LinkSettings()
 
 def attack_controls() -> LinkSettings:
     st.sidebar.caption(
-        "The combined attack has no settings. These are for the other four, from "
-        "Riederer et al. (2016), “the paper” on this page."
+        "For the four attacks of the paper by Riederer et al. (2016). Combined needs no settings."
     )
     resolution = resolution_controls()
     with st.sidebar.expander("Attack settings"):

@@ -1,11 +1,12 @@
 """The Linkage page's panels on probabilities and clocks."""
 
+import numpy as np
 import streamlit as st
 
 from linkcore.figures.calibration import clock_lags, estimated_precision_recall, reliability_diagram
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
-from linkcore.ui.page import chart
+from linkcore.ui.page import chart, show_text
 
 
 def probability_panel(combined: Contender) -> None:
@@ -26,8 +27,8 @@ def probability_panel(combined: Contender) -> None:
     with columns[0]:
         chart(
             estimated_precision_recall(combined),
-            "The dashed curve comes from the attack's own probabilities. It is an estimate, and "
-            "does not count people whose two accounts have nothing in common.",
+            "The dashed curve comes from the attack's own probabilities. It leaves out people "
+            "whose two accounts have nothing in common, so its shares found can be too high.",
         )
     if evaluation:
         with columns[1]:
@@ -40,7 +41,10 @@ def probability_panel(combined: Contender) -> None:
 
 def clock_panel(linkage: Linkage) -> None:
     offset = linkage.clock
-    if offset is None:
+    if offset is None or not np.any(offset.coincidences):
+        show_text(
+            "The clocks cannot be compared: nobody is at one place in both files within a day."
+        )
         return
     st.write(str(offset))
     chart(

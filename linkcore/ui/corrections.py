@@ -49,7 +49,8 @@ def reading_account(letter: str, records: Records) -> None:
     facts(found)
     for notice in report.notices:
         show_text(notice)
-    if len(dropped := dropped_rows(records)):
+    # The notices give the reasons and the counts, so the table is only worth its examples.
+    if any((dropped := dropped_rows(records))["Examples"]):
         st.dataframe(dropped, hide_index=True)
 
 

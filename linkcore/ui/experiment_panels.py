@@ -13,8 +13,13 @@ from linkcore.linkage.experiments import (
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.study import Truth
-from linkcore.ui.page import chart, note, working
+from linkcore.ui.page import chart, note, show_text, working
 from linkcore.ui.state import remember
+
+_NO_POISSON_LINKS = (
+    "The Poisson attack made no link, so there is nothing to show. It needs accounts that were in "
+    "one place at one time: try larger cells or time bins, if the files share a period."
+)
 
 
 def trade_off_panel(contenders: list[Contender]) -> None:
@@ -41,6 +46,9 @@ def quartile_panel(contender: Contender, truth: Truth, cell_m: float) -> None:
 
 
 def parameters_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettings) -> None:
+    if not len(poisson):
+        show_text(_NO_POISSON_LINKS)
+        return
     found = poisson.model.parameters
     text = (
         f"The Poisson matcher takes A to record {found['p1']:.2%} of all visits (p1) "
@@ -67,6 +75,9 @@ def parameters_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettin
 
 
 def terms_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettings) -> None:
+    if not len(poisson):
+        show_text(_NO_POISSON_LINKS)
+        return
     note("The paper computes each score from an infinite series, cut off after some terms.")
     with working("Linking with each number of terms"):
         results = remember(truncations, poisson.first, poisson.second, truth, settings)

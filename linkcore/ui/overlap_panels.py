@@ -27,8 +27,8 @@ _P_STEP = 0.001
 def lead(overlap: Overlap, a: Records, b: Records) -> None:
     counts = overlap.counts
     headline(
-        f"{counts.people_a:,} of {a.people:,} people in A were at the same place at the same time "
-        f"as someone in B; so were {counts.people_b:,} of {b.people:,} in B with someone in A."
+        f"{counts.people_a:,} of {a.people:,} people in A, and {counts.people_b:,} of "
+        f"{b.people:,} in B, share a place and time with someone in the other file."
     )
     if not overlap.shared_places:
         show_text(

@@ -28,6 +28,7 @@ __all__ = [
     "note",
     "show_text",
     "start_page",
+    "warn_if_alone",
     "working",
 ]
 
@@ -64,7 +65,8 @@ def _loaded_card(study: Study) -> str:
     files = "".join(
         f'<div class="lc-file"><b class="lc-{side.lower()}">{side}</b><div>'
         f"<div>{escape(file.name)}</div>"
-        f"<small>{file.people:,} people · {len(file):,} records</small></div></div>"
+        f"<small>{file.people:,} {'person' if file.people == 1 else 'people'} · "
+        f"{len(file):,} records</small></div></div>"
         for side, file in (("A", study.a), ("B", study.b))
         if file is not None
     )
@@ -80,6 +82,15 @@ def chart(figure: go.Figure, how_to_read: str, key: str | None = None, **options
     result = st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
     note(how_to_read)
     return result
+
+
+def warn_if_alone(study: Study) -> None:
+    if study.a.people == 1:
+        show_text(
+            "File A holds one person, so there is nobody to mistake them for and these figures "
+            "say nothing. If it should hold more, correct the Person column on the Data page.",
+            "warning",
+        )
 
 
 def link_to(page: str, label: str) -> None:

@@ -30,7 +30,7 @@ class Outcome:
     _drawings: "count[int]" = field(default_factory=count)
 
     def __post_init__(self) -> None:
-        self._lead = st.empty()
+        self._lead = st.container(key="steady-lead").empty()
         left, right = st.columns([2, 3], gap="large")
         self.controls, self._cost = left.container(), left.empty()
         self._verdict, self._risk, self._worst = (right.empty() for _ in range(3))
@@ -79,8 +79,8 @@ class Outcome:
         with self._risk.container():
             chart(
                 before_and_after(before, after, assessment.people, self.settings.threshold),
-                "To pass, every blue bar and its whisker (the 95% interval) must end left of the "
-                "dashed line. The attackers know the protections, and adapt to them.",
+                "To pass, every blue bar and its thin line (the 95% interval) must end left of "
+                "the dashed line. The attackers know the protections, and adapt to them.",
                 key=f"before-and-after-{next(self._drawings)}",
             )
 
@@ -110,7 +110,8 @@ class Outcome:
             facts(describe_usefulness(self.bench.usefulness(self.protections)))
             note(
                 "An error is the share of that picture that is now misplaced: records by 1 km "
-                "cell, records by hour, and moves between 5 km zones (or by place id)."
+                "cell, records by hour, and moves between 5 km zones (or by place id). Records "
+                "that would be identical in the release are kept once."
             )
 
     def _draw_worst_case(self, unique_graphs: int | None = None) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from linkcore.figures.release import hourly_profiles, risk_frontier
 from linkcore.release.protections import Protections
-from linkcore.release.search import Search, describe_search, search_releases
+from linkcore.release.search import Search, describe_search, frontier, search_releases
 from linkcore.release.usefulness import released_pictures
 from linkcore.release.wording import describe_protections, describe_usefulness
 from linkcore.risk.settings import RiskSettings
@@ -27,8 +27,7 @@ def action_buttons(desk: Desk) -> bool:
         is_asked = st.button(
             "Find the mildest release",
             type="primary",
-            help="Try many settings, confirm the one that costs least on a fresh draw, and set the "
-            "sliders to it.",
+            help="Try many settings and use the mildest that passes.",
         )
         st.button(
             "Pin",
@@ -58,16 +57,33 @@ def run_search(desk: Desk, settings: RiskSettings) -> None:
 
 def search_result(search: Search) -> None:
     show_text(describe_search(search), "success" if search.pick else "warning")
+    if not search.pick and not search.obstacles and (best := frontier(search.trials)):
+        st.button(
+            "Try the one that exposed fewest",
+            on_click=adopt,
+            args=(best[-1].protections,),
+            help="It did not pass. Set the sliders to it, to see how far off it is.",
+        )
 
 
 def frontier_panel(search: Search, protections: Protections) -> None:
     st.subheader("Risk against usefulness", anchor=False)
+
+    def take() -> None:
+        trials = [*search.trials, *search.refuted, *filter(None, [search.pick])]
+        named = {describe_protections(trial.protections): trial for trial in trials}
+        for point in st.session_state["frontier"].selection.points:
+            if trial := named.get(point.get("customdata")):
+                adopt(trial.protections)
+
     chart(
         risk_frontier(search),
         "Each dot is a release that was tried; lower and further left is better. Dots count the "
         "quickest attackers only, and pass only if their whole interval is under the line. Hover "
-        "to see the settings.",
+        "to see a dot's settings, and click to try them.",
         key="frontier",
+        on_select=take,
+        selection_mode="points",
     )
     if search.pick and search.pick.protections != protections:
         st.button("Go back to the mildest release", on_click=adopt, args=(search.pick.protections,))

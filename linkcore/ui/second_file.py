@@ -8,7 +8,7 @@ from linkcore.errors import LinkcoreError
 from linkcore.records.study import Study
 from linkcore.risk.simulated import simulate_second_file
 from linkcore.risk.wording import ATTACKER_LABELS, story
-from linkcore.ui.page import show_text
+from linkcore.ui.page import show_text, warn_if_alone
 from linkcore.ui.plan_state import current_plan
 from linkcore.ui.state import remember
 
@@ -23,6 +23,7 @@ def two_files(study: Study) -> Study:
 
     The result always has `b`. If no data can be simulated, the page ends here with the reason.
     """
+    warn_if_alone(study)
     if study.b is not None:
         return study
     settings = replace(current_plan().risk, threshold=0)

@@ -20,6 +20,7 @@ from streamlit import runtime
 from linkcore.cli.serve import DEMO_VARIABLE
 from linkcore.cost import OUT_OF_MEMORY
 from linkcore.errors import LinkcoreError
+from linkcore.locations import ASSETS_DIR
 from linkcore.ui.text import show_text
 from linkcore.ui.warm_up import start_warming_up
 
@@ -112,6 +113,7 @@ def without_error_message(record: logging.LogRecord) -> bool:
 
 def report_failure(error: Exception) -> bool:
     """Show a plain message in place of a traceback."""
+    st.html(ASSETS_DIR / "style.css")  # the failure may have come before the page began
     if isinstance(error, LinkcoreError):
         show_text(str(error), "error")
     elif isinstance(error, MemoryError):

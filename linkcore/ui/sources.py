@@ -44,7 +44,7 @@ def source_panel(study: Study) -> None:
                     ways,
                     default=SAMPLE,
                     required=True,
-                    key="source",
+                    key=state.private_key("source"),
                     persist_state="session",
                     label_visibility="collapsed",
                 )
@@ -136,7 +136,7 @@ def _upload_field(intake: Intake, slot: str) -> None:
     key = state.private_key(f"upload-{slot}")
 
     def take() -> None:
-        file = st.session_state[key]
+        file = st.session_state.get(key)
         intake.choose(slot, file and Upload(file.name, file.getvalue()))
 
     shown = st.file_uploader(label, key=key, help=help_text, on_change=take)
@@ -151,7 +151,7 @@ def _path_field(intake: Intake, slot: str) -> None:
 
     def take() -> None:
         # File managers put quotes round a path when they copy it.
-        typed = st.session_state[key].strip().strip("\"'")
+        typed = st.session_state.get(key, "").strip().strip("\"'")
         intake.choose(slot, typed and os.path.expanduser(typed))  # noqa: PTH111
 
     st.text_input(

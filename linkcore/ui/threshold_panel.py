@@ -1,5 +1,7 @@
 """The top of the Linkage page: everything that follows the eccentricity slider."""
 
+import math
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -23,7 +25,7 @@ _COLUMNS = {
 
 def threshold_panel(contenders: list[Contender], chosen: Contender) -> None:
     """The curves are made once here, so that a drag only has to move the dots."""
-    span = eccentricity_range(contenders)
+    span = eccentricity_range([chosen])
     figure = precision_recall(contenders) if chosen.evaluation else margins(contenders, span)
     _follow_slider(contenders, chosen, span, figure)
 
@@ -44,7 +46,8 @@ def _follow_slider(
             help="The attacker keeps a link only if it beats the next best candidate by this many "
             "standard deviations. Higher gives fewer, surer links; the far left keeps them all.",
         )
-        table = standings(contenders, eccentricity)
+        # The scale suits the chosen attack, and its far left keeps every link of the others too.
+        table = standings(contenders, eccentricity if eccentricity > span[0] else -math.inf)
         show_table(_formatted(table))
         st.download_button(
             f"Download the {chosen.label} links",
@@ -72,8 +75,8 @@ def _lead(table: pd.DataFrame, chosen: Contender) -> str:
     if chosen.evaluation is None:
         best = table.dropna().iloc[0]
         return (
-            f"About {best['expected']:,.0f} people were linked, by the {best['attack']} attack's "
-            f"own estimate of its {best['links']:,} links. Only a truth file can check that."
+            f"The {best['attack']} attack makes {best['links']:,} links, and estimates that "
+            f"{best['expected']:,.0f} are right. Only a truth file can check that."
         )
     best = table.loc[table["correct"].idxmax()]
     chance = chosen.evaluation.chance

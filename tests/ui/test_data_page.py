@@ -19,7 +19,7 @@ def table(header="user,time,lat,lon", date="2024-03-{:02}", position="48.85{},2.
 def start(way=None):
     app = AppTest.from_file(str(DASHBOARD_DIR / "pages" / "data.py"), default_timeout=120)
     if way:
-        app.session_state["source"] = way
+        app.session_state["generation"], app.session_state["source-0"] = "0", way
     return app.run()
 
 
@@ -123,10 +123,10 @@ def test_towers_chosen_later_give_positions_to_a_file_of_tower_ids():
 def test_a_sample_can_be_tried_without_losing_ones_files():
     app = start(sources.UPLOAD)
     upload(app, "A", table())
-    app.session_state["source"] = sources.SAMPLE
+    app.session_state["source-0"] = sources.SAMPLE
     app.run().radio[0].set_value(SAMPLES["calls"].title).run()
     assert loaded(app).synthetic
-    app.session_state["source"] = sources.UPLOAD
+    app.session_state["source-0"] = sources.UPLOAD
     click(app.run(), "Go back to my files")
     assert loaded(app).a.name == "mine.csv"
 

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import linkcore
 from linkcore.locations import DASHBOARD_DIR
+from linkcore.records.build import take_rows
+from linkcore.records.study import Study
 from linkcore.ui.state import Visit
 
 
@@ -42,3 +45,8 @@ def test_baselines_tuned_with_the_truth_are_labelled(town):
     text = open_page(town, tune_with_truth=True)[1]
     assert "HIST (tuned with the truth)" in text
     assert "Poisson (tuned" not in text
+
+
+def test_one_person_is_not_passed_off_as_a_result(town):
+    alone = take_rows(town.a, np.arange(town.a.starts[1]))
+    assert "File A holds one person" in open_page(Study(alone))[1]
