@@ -21,9 +21,9 @@ def launch(browser, cache: str) -> str:
     caches = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
     with serve(env=os.environ | caches) as server:
         visitor.page.goto(server.url, wait_until="commit")
-        visitor.page.locator(".js-plotly-plot .main-svg").first.wait_for()
+        visitor.page.locator(".lc-bars").wait_for()
         chart = time.perf_counter() - start
-        visitor.page.locator(".js-plotly-plot .bars .point").first.wait_for()
+        visitor.page.locator(".lc-bar").first.wait_for()
         bar = time.perf_counter() - start
         visitor.wait_until_idle()
         whole = time.perf_counter() - start - 0.3

@@ -9,7 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from linkcore.figures.risk import attacker_bars, uniqueness_curves
+from linkcore.figures.attacker_bars import attacker_bars
+from linkcore.figures.risk import uniqueness_curves
 from linkcore.labels import date_label, duration_label, length_label
 from linkcore.records.table import Records
 from linkcore.records.write import FilePath, write_atomically
@@ -84,7 +85,7 @@ def render_report(
         export_sha256=export_sha256,
         plan=plan_text(plan).partition("\n")[2],
         exposed=most_exposed(assessment, with_ids=True).to_dict("records") if with_ids else [],
-        attackers_chart=_chart(attacker_bars(assessment), "attackers"),
+        attackers_chart=Markup(attacker_bars(assessment)),
         uniqueness_chart=uniqueness and _chart(uniqueness_curves(uniqueness), "uniqueness"),
         plotly=Markup(get_plotlyjs()),
         synthetic=synthetic,

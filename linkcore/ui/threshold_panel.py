@@ -27,6 +27,8 @@ def threshold_panel(contenders: list[Contender], chosen: Contender) -> None:
     """The curves are made once here, so that a drag only has to move the dots."""
     span = eccentricity_range([chosen])
     figure = precision_recall(contenders) if chosen.evaluation else margins(contenders, span)
+    # Fitting the margins would make the browser draw the chart twice at each step.
+    figure.update_layout(margin={"l": 72, "r": 20, "t": 48, "b": 48, "autoexpand": False})
     _follow_slider(contenders, chosen, span, figure)
 
 
@@ -81,8 +83,8 @@ def _lead(table: pd.DataFrame, chosen: Contender) -> str:
     best = table.loc[table["correct"].idxmax()]
     chance = chosen.evaluation.chance
     return (
-        f"{best['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by the best "
-        f"attack, {best['attack']}; guessing would link {'1' if chance > 0.5 else 'none'}."
+        f"{best['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by the "
+        f"{best['attack']} attack; guessing would link {'1' if chance > 0.5 else 'none'}."
     )
 
 

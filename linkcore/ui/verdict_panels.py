@@ -1,12 +1,12 @@
 """The parts of the Verdict page."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import streamlit as st
 
-from linkcore.figures.risk import attacker_bars, uniqueness_curves
+from linkcore.figures.attacker_bars import attacker_bars
+from linkcore.figures.risk import uniqueness_curves
 from linkcore.records.study import Study
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
@@ -24,16 +24,12 @@ def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -
     verdict_banner(assessment, is_pending=bool(pending))
     cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
     st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
-    left, right = st.columns(2, gap="large")
-    with left:
-        chart(
-            attacker_bars(assessment, pending),
-            "A bar past the dashed line is above your threshold. The thin lines show how far luck "
-            "could move each count (95% intervals).",
-            key=f"attackers-{len(pending)}-{assessment.uniqueness is None}",
-        )
-        _next_steps(study, assessment, bool(pending))
-    right.html(_stories(assessment, pending))
+    st.html(attacker_bars(assessment, pending, _stories(assessment)))
+    note(
+        "A bar past the dashed line is above your threshold. The thin lines show how far luck "
+        "could move each count (95% intervals)."
+    )
+    _next_steps(study, assessment, bool(pending))
 
 
 def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
@@ -54,17 +50,12 @@ def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
     )
 
 
-def _stories(assessment: Assessment, pending: Sequence[str]) -> str:
-    found, rows = {finding.attacker: finding for finding in assessment.findings}, []
-    for name, label in wording.ATTACKER_LABELS.items():
-        if name not in found and name not in pending:
-            continue
-        text = wording.story(name, assessment.settings)
-        if name in found and (name == "second_file" or found[name].count.exposed is None):
-            text += f" {found[name].basis}"
-        mark = "<em>links the most people</em>" * (name == assessment.strongest and not pending)
-        rows.append(f"<div><dt>{label}{mark}</dt><dd>{escape(text)}</dd></div>")
-    return f'<dl class="lc-stories">{"".join(rows)}</dl>'
+def _stories(assessment: Assessment) -> dict[str, str]:
+    stories = {name: wording.story(name, assessment.settings) for name in wording.ATTACKER_LABELS}
+    for finding in assessment.findings:
+        if finding.attacker == "second_file" or finding.count.exposed is None:
+            stories[finding.attacker] += f" {finding.basis}"
+    return stories
 
 
 def _next_steps(study: Study, assessment: Assessment, is_pending: bool) -> None:
@@ -94,7 +85,7 @@ def uniqueness(assessment: Assessment) -> None:
 
 @st.fragment
 def exposed_people(assessment: Assessment) -> None:
-    with st.container(horizontal=True, vertical_alignment="top"):
+    with st.container(horizontal=True, vertical_alignment="center", key="exposed-heading"):
         st.subheader("The most exposed people", anchor=False)
         with_ids = st.toggle(
             "Show ids", key=private_key("show-ids"), help="Ids stay off the screen until you ask."
@@ -114,7 +105,7 @@ def exposed_people(assessment: Assessment) -> None:
         ),
         "home": _chance("Home found", "The chance that they are found, and their home with them."),
     }
-    st.dataframe(table, column_config=columns, hide_index=True, height=353)
+    st.dataframe(table, column_config=columns, hide_index=True, height=365)
     note("People whom the most attackers found come first, then those with the most records.")
 
 

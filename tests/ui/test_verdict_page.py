@@ -1,11 +1,15 @@
+import re
 from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import linkcore
+from linkcore.figures.attacker_bars import attacker_bars
 from linkcore.locations import DASHBOARD_DIR
 from linkcore.records.study import Study
+from linkcore.risk.assessment import assess_risk
+from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
 from linkcore.ui.state import Visit
 
@@ -64,3 +68,14 @@ def test_overlap_works_on_a_simulated_attackers_data(town, attacker):
     app = open_page(Study(town.a), "overlap", simulated_attacker=attacker)
     assert "B is simulated" in text(app)
     assert app.get("plotly_chart")
+
+
+def test_each_bar_is_as_long_as_its_share_and_waiting_attackers_keep_their_row(town):
+    assessment = assess_risk(Released.unprotected(town.a), QUICK)
+    bars = attacker_bars(assessment, ["shape"], {"shape": "<b>"})
+    widths = re.findall(r'class="lc-bar" style="width:([\d.]+)%', bars)
+    assert [float(width) for width in widths] == pytest.approx(
+        [100 * finding.count.exposed / 80 for finding in assessment.findings], abs=0.01
+    )
+    assert 'class="lc-limit" style="left:5.00%"' in bars
+    assert bars.count("running…") == 1 and "&lt;b&gt;" in bars
