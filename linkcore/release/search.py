@@ -17,6 +17,8 @@ from linkcore.risk.settings import RiskSettings
 from linkcore.risk.verdict import obstacles_in
 
 _MOST_CONFIRMATIONS = 4
+_CLEAR_FAILURE = 1.5
+"""At this multiple of the threshold, the screen tries no further tactic on a release."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Search:
 def search_releases(bench: Workbench, settings: RiskSettings) -> Search:
     """The pick is confirmed on `bench`'s draw, which the screening never sees."""
     other_seed = replace(settings, seed=settings.seed ^ 1)
-    screen = Screen(Workbench(bench.study), other_seed)
+    screen = Screen(Workbench(bench.study, enough=_CLEAR_FAILURE * settings.threshold), other_seed)
     screen.attempt({})
     obstacles = tuple(obstacles_in(bench.measured(Protections()), settings))
     refuted: list[Trial] = []

@@ -107,7 +107,8 @@ def at_published_places(records: Records, finished: Draft) -> Flags:
     if whole.lat is None:
         return np.isin(whole.places(0), finished.places(0))
     cell_m = float(finished.protections.cell_m or DEFAULT_CELL_M)
-    is_shown = np.isin(*(cell_keys(*draft.position(), cell_m) for draft in (whole, finished)))
+    cells, shown = (cell_keys(*draft.position(), cell_m) for draft in (whole, finished))
+    is_shown = np.isin(cells, shown)
     return is_shown | (np.bincount(records.person, is_shown) == 0)[records.person]
 
 

@@ -31,6 +31,8 @@ class Workbench:
 
     study: Study
     _secret: bytes = field(default_factory=new_secret, repr=False)
+    enough: float = 1.0
+    """The share of people at which the acquaintance may stop, if only a pass or fail is wanted."""
     _releases: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     _results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
@@ -59,7 +61,7 @@ class Workbench:
         def attack() -> Finding:
             released = self.measured(protections)
             if attacker == ACQUAINTANCE:
-                return single_out(released, settings)
+                return single_out(released, settings, self.enough)
             return run_attacker(attacker, released, settings, self.study.b, self.study.truth)
 
         return self._once(_key(attacker, protections, settings), attack)

@@ -44,6 +44,8 @@ class Clues:
     """A row of `places` and `weights`."""
     places: Ints
     weights: Floats
+    haunt: Ints | None = None
+    """For each sighting, a list of habits that stands in for those of its places."""
 
 
 def index_and_clues(
@@ -75,7 +77,7 @@ def index_and_clues(
         return index, Clues(slot, spot, np.arange(places.count)[:, None], np.ones((len(crowd), 1)))
     spot, cells = pd.factorize(cell_keys(*coordinates(seen), known_m))
     blur_m2 = (known_m**2 + cell_m**2) / 12
-    near = _within_reach(unit_vectors(*cell_centres(cells, known_m)), places, noise_m, blur_m2)
+    near = within_reach(unit_vectors(*cell_centres(cells, known_m)), places, noise_m, blur_m2)
     return index, Clues(slot, spot, *near)
 
 
@@ -94,14 +96,14 @@ def _clock_shift(index: Index, place: Ints, slot: Ints, most: int) -> int:
     return int(shifts[misses.argmin()]) if unshifted - misses.min() > 4 * spread else 0
 
 
-def _within_reach(
-    spots: Floats, places: Places, noise_m: float, blur_m2: float
+def within_reach(
+    spots: Floats, places: Places, noise_m: float, blur_m2: float, most: int = _NEAREST_CELLS
 ) -> tuple[Ints, Floats]:
     """The places round each spot, weighted by Laplace noise with its peak rounded by the cells."""
     from scipy.spatial import KDTree
 
     tree = KDTree(unit_vectors(np.asarray(places.lat), np.asarray(places.lon)))
-    chord, near = tree.query(spots, range(1, min(_NEAREST_CELLS, places.count) + 1))
+    chord, near = tree.query(spots, range(1, min(most, places.count) + 1))
     scale_m = noise_m / 2
     decay = np.hypot(chord * EARTH_RADIUS_M, blur_m2 / scale_m) / scale_m
     decay -= decay[:, :1]
@@ -124,6 +126,9 @@ def look_up(
     exact = np.where(bins < 0, 0, weights / busy * record_odds * (1 + _HABIT_ODDS))
     if not with_habits:
         return bins, exact
+    if clues.haunt is not None:
+        haunt = clues.haunt[sightings]
+        return np.column_stack([bins, haunt]), np.column_stack([exact, np.ones(len(haunt))])
     return np.hstack([bins, places + len(index.bins)]), np.hstack([exact, weights * _HABIT_ODDS])
 
 

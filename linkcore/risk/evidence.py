@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.arrays import Flags, Floats
+from linkcore.arrays import Flags, Floats, Ints
 from linkcore.linkage.scan import Scan, scan
 from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 
 
-def affordable(pairs: Floats, budget: float) -> Flags:
+def affordable(pairs: Floats | Ints, budget: float) -> Flags:
     """Which places to use, given the pairs that each would add. The most crowded say least and
     cost most, so they go first."""
     ordered = np.sort(pairs)

@@ -24,7 +24,8 @@ def rejoin(records: Records, rotation_days: float, blur_m: float, seed: int) -> 
     """
     rng = np.random.default_rng([seed, 1])
     own_term, own_visits = terms_of(records, rotation_days), _visits(records, blur_m)
-    term, visits, group = own_term, own_visits, np.arange(records.people)
+    term, visits = own_term, own_visits
+    group: Ints = np.arange(records.people)
     while term.max() > 0:
         joined = np.arange(len(term))
         earlier, later = _closest_pairs(_similarities(visits, term), rng)

@@ -12,6 +12,7 @@ from linkcore.records.table import DAY_US, MINUTE_US, Records
 from linkcore.risk.adapt import View, as_published, averaged, coarsened, rejoined
 from linkcore.risk.best_fit import Clues, Index, credit_best_fits, index_and_clues, look_up
 from linkcore.risk.counts import NEARLY_ALL, Finding
+from linkcore.risk.deblur import with_deblurred_habits
 from linkcore.risk.draws import draw_rows, draw_targets, target_lots
 from linkcore.risk.released import Released
 from linkcore.risk.settings import RiskSettings
@@ -23,6 +24,7 @@ _BLOCK = 1000
 _WORK = 400_000_000
 """Entries of the index that one tactic may read before it stops drawing further targets."""
 _SURE = 1e6
+_DEBLURRED_ODDS = (0.2, 5.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +35,20 @@ class _Trials:
     seen: Records
 
 
-def single_out(released: Released, settings: RiskSettings) -> Finding:
+def single_out(released: Released, settings: RiskSettings, enough: float = 1.0) -> Finding:
     """The people for whom the best fit to their sightings is their own trace.
 
-    The attacker has several tactics against the protections, and the most successful counts.
+    The attacker has several tactics against the protections, and the most successful counts. No
+    further one is tried once the share `enough` of the people is exposed.
     """
     people = released.original.people
     if _NAME not in settings.attackers:
         return Finding.not_run(_NAME, people, "it is switched off.")
     if not len(released.records):
         return Finding.not_run(_NAME, people, "the release is empty.")
-    exposure, step = np.zeros(people), ""
-    enough = NEARLY_ALL * (1 - released.people_removed / people)
+    exposure: Floats = np.zeros(people)
+    step = ""
+    enough = min(enough, NEARLY_ALL * (1 - released.people_removed / people))
     for number, (found, how) in enumerate(_tactics(released, settings)):
         if not number or np.nanmean(found) > np.nanmean(exposure):
             exposure, step = found, how
@@ -93,6 +97,16 @@ def _tactics(released: Released, settings: RiskSettings) -> Iterator[tuple[Float
     if (smooth := averaged(released, settings.seed)) is not None:
         for found in run(smooth, trials, [(1, True)]):
             yield found, ", after averaging the noise"
+    if released.noise_m:
+        view = rejoined(released, settings.seed)
+        spread_m = released.noise_m + (released.cell_m or 0) / 4
+        prepared = _prepare(view, trials.seen, released, settings)
+        index, clues = with_deblurred_habits(
+            *prepared, view.records, trials.seen, float(settings.sighting_m), spread_m
+        )
+        for record_odds in _DEBLURRED_ODDS:
+            found = _attack(view, index, clues, trials, record_odds, True, original.people)
+            yield found, ", after working out where the noisy records came from"
 
 
 def _draw_trials(

@@ -34,7 +34,7 @@ def pretend(monkeypatch, acquaintance, linker=lambda released: 0.0):
         return Finding.measured(name, np.full(released.original.people, float(share)), 1, "")
 
     monkeypatch.setattr(
-        workbench, "single_out", lambda r, s: finding("acquaintance", acquaintance(r), r)
+        workbench, "single_out", lambda r, *_: finding("acquaintance", acquaintance(r), r)
     )
     monkeypatch.setattr(workbench, "run_attacker", lambda name, r, *_: finding(name, linker(r), r))
 
@@ -75,7 +75,7 @@ def test_a_release_that_was_only_lucky_is_not_picked(study, monkeypatch):
 
 
 def test_the_confirming_attackers_know_other_things_than_the_screening_ones(study, monkeypatch):
-    def lucky_but_for_the_users_seed(released, settings):
+    def lucky_but_for_the_users_seed(released, settings, enough):
         return Finding.measured(
             "acquaintance", np.full(100, settings.seed == QUICK.seed) * 1.0, 1, ""
         )

@@ -10,7 +10,7 @@ import linkcore
 from linkcore.records.study import Truth
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.risk import attackers, links, rejoin
+from linkcore.risk import attackers, links, rejoin, sightings
 from linkcore.risk.adapt import as_published, rejoined
 from linkcore.risk.assessment import conclude, run_attacker, single_out
 from linkcore.risk.counts import Finding
@@ -68,6 +68,14 @@ def test_sightings_may_all_fall_under_one_pseudonym(town):
     finding = single_out(release(town, cell_m=20_000, rotation_days=1), USUAL)
     assert "one pseudonym" in finding.basis
     assert finding.count.share > 0.5
+
+
+def test_many_noisy_records_together_give_their_places_away(monkeypatch):
+    released = release(commuters(300, 14, width_m=10_000)[0], noise_m=3000, window_min=43_200)
+    finding = single_out(released, USUAL)
+    assert "where the noisy records came from" in finding.basis
+    monkeypatch.setattr(sightings, "_DEBLURRED_ODDS", ())
+    assert finding.count.share > 1.5 * single_out(released, USUAL).count.share
 
 
 def test_identical_people_are_not_singled_out_and_the_rest_are():
