@@ -39,11 +39,11 @@ def one_service(data: RealData, fold: int, rng: Rng) -> Study:
     """One file split by period, or into two views of the same period."""
     wide, facebook = data.pairs["fs_tw_open"], data.pairs["fb_tw"].a
     files = [*data.singles.values(), wide.a, wide.b, facebook]
-    records = files[rng.choice(5, p=[0.35, 0.2, 0.15, 0.22, 0.08])]
+    records = files[rng.choice(5, p=[0.3, 0.32, 0.13, 0.18, 0.07])]
     people = rng.permutation(np.flatnonzero(data.folds(records) == fold))
     records = only(records, people[: int(between(rng, 150, 1200))])
     records = thin(
-        records, rng, min(1, between(rng, 15, 3000) / np.median(records.records_per_person))
+        records, rng, min(1, between(rng, 15, 20_000) / np.median(records.records_per_person))
     )
     way = rng.random()
     if way < 0.25:
@@ -99,7 +99,7 @@ def town(rng: Rng) -> Study:
 
 
 def pure_model(rng: Rng) -> Study:
-    places, hours = int(between(rng, 10, 2000)), int(between(rng, 50, 3000))
+    places, hours = int(between(rng, 5, 1500)), int(between(rng, 50, 3000))
     popularity = rng.lognormal(0, rng.uniform(0, 2), places)
     visits = between(rng, 15, 200)
     study = simulate_pure_model(
@@ -111,7 +111,7 @@ def pure_model(rng: Rng) -> Study:
         p2=between(rng, 0.08, 0.7),
         seed=int(rng.integers(1000, 2**31)),
     )
-    way, located = rng.integers(3), rng.random() < 0.5
+    way, located = rng.choice(3, p=[0.25, 0.25, 0.5]), rng.random() < 0.5
     lat, lon = rng.uniform(0, between(rng, 0.05, 1), (2, places))
     files = []
     for file in (study.a, study.b):

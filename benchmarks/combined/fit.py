@@ -22,8 +22,8 @@ from linkcore.linkage.combined.features import Candidates, describe_candidates
 from linkcore.linkage.combined.network import Network, Weights
 from linkcore.linkage.combined.traces import trace_pair
 
-EXERCISES = 640
-KINDS = ("two", "one", "town", "two", "one", "pure", "two", "one", "town", "one")
+EXERCISES = 704
+KINDS = ("two", "one", "town", "two", "one", "pure", "two", "one", "town", "one", "pure")
 SYNTHETIC = -1
 
 
@@ -67,7 +67,9 @@ def fit_network(inputs, labels, log_odds_of, widths, epochs) -> Network:
                 label, np.clip(6 * expit(-odds), 0.3, 1), np.clip(8 * expit(odds), 0.01, 1)
             )
             rows = rng.random(len(chance)) < chance
-            drawn.append((x[rows], (odds - output)[rows], label[rows], 1 / chance[rows]))
+            # Small files, such as those of GPS tracks, would otherwise be drowned by large ones.
+            stress = np.clip(np.sqrt(10_000 / len(label)), 0.7, 3)
+            drawn.append((x[rows], (odds - output)[rows], label[rows], stress / chance[rows]))
         rate = 4e-3 * (1 - epoch / epochs) ** 1.5 * (1 if epoch else 0.5)
         learner.train(*map(np.concatenate, zip(*drawn, strict=True)), rate)
     return learner.network
@@ -81,9 +83,9 @@ def fit_weights(work: list[Exercise]) -> Weights:
         return believe(log_ratio, found.a, found.b, found.people, overlap).log_odds
 
     features, labels = [each.found.features for each in work], [each.true for each in work]
-    general = fit_network(features, labels, believed, (80, 40), 10)
+    general = fit_network(features, labels, believed, (80, 40), 11)
 
-    taught = [(each, form_opinion(each.found, general)) for each in work]
+    taught = [(each, form_opinion(each.found, general(each.found.features))) for each in work]
     taught = [(each, opinion) for each, opinion in taught if opinion.trust > 0]
     adapting = fit_network(
         [

@@ -9,6 +9,7 @@ from linkcore.arrays import Floats, Ints
 from linkcore.linkage.poisson import PoissonModel, pair_scores
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.theory import Gap, draw_scores, total_gap
+from linkcore.linkage.visits import Visits
 from linkcore.records.study import Truth
 
 _PAIRS = 4000
@@ -115,17 +116,17 @@ def check_fit(linkage: Linkage, truth: Truth | None = None, seed: int = 0) -> Mo
         gap,
         Comparison(drawn_true, same, gap.true_mean, gap.true_sd, len(same)),
         Comparison(drawn_false, different, gap.false_mean, gap.false_sd, min(*people, len(keys))),
-        _count_returns(model),
+        count_returns(model.visits),
         has_truth=truth is not None,
     )
 
 
-def _count_returns(model: PoissonModel) -> Returns:
+def count_returns(counted: Visits) -> Returns:
     def pairs(counts: Ints) -> float:
         return float(counts @ (counts - 1.0)) / 2
 
     observed = predicted = 0.0
-    for visits in model.visits.in_places:
+    for visits in counted.in_places:
         same_place = pairs(visits.sum(axis=0)) / max(pairs(visits.data.sum(keepdims=True)), 1)
         observed += pairs(visits.data)
         predicted += pairs(visits.sum(axis=1)) * same_place

@@ -13,7 +13,7 @@ from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.belief import believe
 from linkcore.linkage.combined.features import Describer
 from linkcore.linkage.combined.traces import SCALES_M, trace_pair
-from linkcore.records.build import take_rows
+from linkcore.records.build import build_records, take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import HOUR_US
 from linkcore.samples import SAMPLES
@@ -59,6 +59,25 @@ STUDIES = {name: lambda name=name: linkcore.load_sample(name) for name in SAMPLE
 def test_it_finds_as_many_as_the_best_of_the_paper(name):
     study = STUDIES[name]()
     assert correct(study) >= max(correct(study, attack) for attack in PAPER_ATTACKS)
+
+
+def test_faint_coincidences_alone_are_not_mistaken_for_no_overlap():
+    study = simulate_pure_model(600, places=30, time_bins=500, rate=0.01, p1=0.2, p2=0.1)
+    rng = np.random.default_rng(0)
+    a, b = (
+        build_records(
+            file.user_ids,
+            file.person,
+            file.time_us // HOUR_US * HOUR_US + rng.integers(HOUR_US, size=len(file)),
+            place=file.place,
+            place_ids=file.place_ids,
+        )
+        for file in (study.a, study.b)
+    )
+    linkage = linkcore.link(a, b)
+    found = linkcore.evaluate(linkage, study.truth).correct
+    assert found >= 0.97 * correct(replace(study, a=a, b=b), "poisson")
+    assert linkage.expected_correct == pytest.approx(found, rel=0.2)
 
 
 def test_probabilities_and_overlap_are_honest(town, linked):

@@ -32,6 +32,8 @@ class Opinion:
     """Positions among the candidates."""
     log_ratio: Floats
     log_odds: Floats
+    hope: Floats
+    """The probability if the files were known to overlap widely."""
     overlap: float
     lessons: Floats
     """For each pair, the inputs of the adapting network that follow its features."""
@@ -39,9 +41,8 @@ class Opinion:
     """From 0 to 1: what is learnt from a handful of doubtful links only confirms them."""
 
 
-def form_opinion(found: Candidates, general: Network) -> Opinion:
+def form_opinion(found: Candidates, log_ratio: Floats) -> Opinion:
     smaller = min(found.people)
-    log_ratio = general(found.features)
     belief = believe(log_ratio, found.a, found.b, found.people)
     # A fixed overlap picks the likeliest pairs to learn from, even in files that share no one.
     hopeful = believe(
@@ -78,7 +79,7 @@ def form_opinion(found: Candidates, general: Network) -> Opinion:
     ]
     lessons = np.stack(np.broadcast_arrays(*of_pairs, *of_files), axis=1, dtype=np.float32)
     trust = np.interp(share, (_TRUSTED_FROM, _TRUSTED_AT), (0, 1)) * min(belief.overlap / 30, 1)
-    return Opinion(rows, log_ratio, log_odds, belief.overlap, lessons, float(trust))
+    return Opinion(rows, log_ratio, log_odds, chance, belief.overlap, lessons, float(trust))
 
 
 def final_log_odds(found: Candidates, opinion: Opinion, adapting: Network) -> Floats:

@@ -1,6 +1,6 @@
 """Puts the steps of the combined attack together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from linkcore.linkage.combined.adaptation import final_log_odds, form_opinion
 from linkcore.linkage.combined.clock import find_offset
 from linkcore.linkage.combined.features import Candidates, describe_candidates
 from linkcore.linkage.combined.network import Network, Weights, load_weights
+from linkcore.linkage.combined.no_habits import mixed_with, poisson_if_it_fits
 from linkcore.linkage.combined.reasons import reasons
 from linkcore.linkage.combined.traces import TracePair, trace_pair
 from linkcore.linkage.result import Linkage
@@ -52,29 +53,38 @@ def combined(
     if offset:
         second = offset.correct(second)
         traces = trace_pair(first, second, settings.seed)
-    found = describe_candidates(traces)
-    rows: Ints = np.arange(0)
-    score = np.zeros(0)
-    log_odds: Floats = np.zeros(0)
-    overlap = 0.0
-    if len(found.a):
-        report_progress("Weighing the evidence", 0.0)
-        opinion = form_opinion(found, weights.general)
-        report_progress("Weighing the evidence", 0.7)
-        rows, score = opinion.rows, opinion.log_ratio.astype(float)
-        log_odds = final_log_odds(found, opinion, weights.adapting)
-        overlap = min(float(expit(log_odds).sum()), min(traces.people))
+    poisson = poisson_if_it_fits(first, second, settings.seed)
+    found = describe_candidates(traces, also=poisson)
+    model = CombinedModel(0.0, traces, (found.a, found.b), weights.general)
+    if len(found.a) == 0:
+        nothing = np.zeros(0)
+        return Linkage(
+            "combined", first, second, found.a, found.b, nothing, nothing, model, nothing, offset
+        )
 
-    links = _likeliest_matching(found, rows, expit(log_odds), traces.lots)
-    a, b = found.a[rows[links]], found.b[rows[links]]
-    order = np.lexsort((traces.lots[0][a], -score[links].round(4), -log_odds[links].round(4)))
-    links, a, b = links[order], a[order], b[order]
-    odds = log_odds[links].round(4)
-    spread = max(log_odds.std(), 1) if len(links) else 1
-    probability = expit(odds)
-    model = CombinedModel(overlap, traces, (found.a, found.b), weights.general)
+    report_progress("Weighing the evidence", 0.0)
+    opinion = form_opinion(found, mixed_with(weights.general(found.features), found, poisson))
+    report_progress("Weighing the evidence", 0.7)
+    log_odds = final_log_odds(found, opinion, weights.adapting).round(4)
+    model = replace(model, overlap=min(float(expit(log_odds).sum()), min(traces.people)))
+
+    # Where every probability is tiny, the best guesses are still wanted.
+    links = _likeliest_matching(
+        found, opinion.rows, expit(log_odds) + opinion.hope / 100, traces.lots
+    )
+    lots = traces.lots[0][found.a[opinion.rows[links]]]
+    links = links[np.lexsort((lots, -opinion.log_ratio[links].round(4), -log_odds[links]))]
     return Linkage(
-        "combined", first, second, a, b, score[links], odds / spread, model, probability, offset
+        "combined",
+        first,
+        second,
+        found.a[opinion.rows[links]],
+        found.b[opinion.rows[links]],
+        score=opinion.log_ratio[links].astype(float),
+        eccentricity=log_odds[links] / max(log_odds.std(), 1),
+        model=model,
+        probability=expit(log_odds[links]),
+        clock=offset,
     )
 
 

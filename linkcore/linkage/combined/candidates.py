@@ -11,7 +11,6 @@ from linkcore.linkage.combined.traces import TracePair, by_person, grid_cells
 from linkcore.linkage.scan import scan
 from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 from linkcore.parallel import map_blocks
-from linkcore.runs import distinct
 
 Cell = tuple[float, float | None]
 """A size in metres, and in hours unless time is ignored."""
@@ -24,8 +23,8 @@ _WORK_BUDGET = 2e8
 _WORK_PER_PERSON = 2500
 
 
-def find_candidates(traces: TracePair, most: int) -> tuple[Ints, Ints]:
-    """Each person's likest few in the other file, by habits and by meetings, in order of A."""
+def candidate_keys(traces: TracePair, most: int) -> list[Ints]:
+    """Each person's likest few in the other file, by habits and meetings, as a·|B| + b."""
     lots = traces.lots
     keep = int(np.clip(_PAIR_BUDGET / sum(traces.people), 6, most))
     width = traces.people[1]
@@ -39,7 +38,7 @@ def find_candidates(traces: TracePair, most: int) -> tuple[Ints, Ints]:
         keys.append(rows * width + columns)
         columns, rows = likest(b, a, lots[::-1], length)
         keys.append(rows * width + columns)
-    return np.divmod(distinct(np.concatenate(keys)), width)
+    return keys
 
 
 def likest(

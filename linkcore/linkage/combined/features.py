@@ -7,9 +7,11 @@ import numpy as np
 from linkcore.arrays import Floats, Ints
 from linkcore.cluster import map_anywhere
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.candidates import find_candidates
+from linkcore.linkage.combined.candidates import candidate_keys
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
+from linkcore.linkage.result import Linkage
 from linkcore.parallel import map_blocks
+from linkcore.runs import distinct
 
 _DAY_PARTS = 8
 _PORTRAIT = 10
@@ -103,8 +105,14 @@ class Candidates:
     people: tuple[int, int]
 
 
-def describe_candidates(traces: TracePair, most: int = 40) -> Candidates:
-    a, b = find_candidates(traces, most)
+def describe_candidates(
+    traces: TracePair, most: int = 40, also: Linkage | None = None
+) -> Candidates:
+    """The indexes' candidates, and the links of `also`."""
+    width, keys = traces.people[1], candidate_keys(traces, most)
+    if also is not None:
+        keys.append(also.a * np.int64(width) + also.b)
+    a, b = np.divmod(distinct(np.concatenate(keys)), width)
     cuts = np.arange(_BLOCK_PAIRS, len(a), _BLOCK_PAIRS)
     blocks = np.split(np.stack([a, b]), cuts, axis=1)
     parts = map_anywhere(_describe_block, Describer.of(traces), blocks, "Measuring the evidence")
