@@ -24,11 +24,11 @@ with outcome.status, friendly_errors():
     if wants_search:
         panels.run_search(own, settings)
     if search:
-        panels.search_result(search)
+        panels.search_result(search, protections)
     with working("Trying the attackers"):
         outcome.fill_in()
     if protections.chosen:
-        link_to("report", "Export this release and its report")
+        link_to("report", "Go on to the report and the export")
     with below.container():
         if search and not search.obstacles:
             panels.frontier_panel(search, protections)

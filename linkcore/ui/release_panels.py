@@ -55,8 +55,11 @@ def run_search(desk: Desk, settings: RiskSettings) -> None:
     st.rerun()
 
 
-def search_result(search: Search) -> None:
-    show_text(describe_search(search), "success" if search.pick else "warning")
+def search_result(search: Search, protections: Protections) -> None:
+    if search.pick and search.pick.protections != protections:
+        show_text(f"The sliders are no longer at the search's result. {describe_search(search)}")
+    else:
+        show_text(describe_search(search), "success" if search.pick else "warning")
     if not search.pick and not search.obstacles and (best := frontier(search.trials)):
         st.button(
             "Try the one that exposed fewest",
