@@ -80,7 +80,7 @@ def _lead(table: pd.DataFrame, chosen: Contender) -> str:
             f"The {best['attack']} attack makes {best['links']:,} links, and estimates that "
             f"{best['expected']:,.0f} are right. Only a truth file can check that."
         )
-    best = table.loc[table["correct"].idxmax()]
+    best = table.nlargest(1, "correct").iloc[0]
     chance = chosen.evaluation.chance
     return (
         f"{best['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by the "
