@@ -1,5 +1,7 @@
 import json
 import logging
+import sys
+from types import ModuleType
 
 import pytest
 from distributed import LocalCluster
@@ -12,6 +14,8 @@ from linkcore.parallel import watching
 
 @pytest.fixture(scope="module")
 def cluster():
+    # A page under test leaves itself behind as __main__, and new workers would run it.
+    sys.modules["__main__"] = ModuleType("__main__")
     with LocalCluster(
         n_workers=2,
         threads_per_worker=1,

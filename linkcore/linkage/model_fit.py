@@ -1,67 +1,23 @@
 """The scores that Lemma 2 predicts for two files, beside the scores that they really give."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.linkage.poisson import PoissonModel, pair_scores
+from linkcore.arrays import Floats
+from linkcore.linkage.assumptions import (
+    FEWEST_PEOPLE,
+    PAIRS,
+    Comparison,
+    Returns,
+    compare_pairs,
+    count_returns,
+    random_pairs,
+)
+from linkcore.linkage.poisson import PoissonModel
 from linkcore.linkage.result import Linkage
-from linkcore.linkage.theory import Gap, draw_scores, total_gap
-from linkcore.linkage.visits import Visits
+from linkcore.linkage.theory import Gap, total_gap
 from linkcore.records.study import Truth
-
-_PAIRS = 4000
-_FEWEST_PEOPLE = 20
-_SPREAD_TOLERANCE = 1.5
-_SHIFT_TOLERANCE_SD = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """Predicted and observed total scores of one kind of pair."""
-
-    predicted: Floats
-    observed: Floats
-    predicted_mean: float
-    predicted_sd: float
-    people: int
-    """How many independent people the observed scores rest on."""
-
-    @property
-    def spread_ratio(self) -> float:
-        return float(self.observed.std()) / self.predicted_sd
-
-    @property
-    def shift_sd(self) -> float:
-        """How far the observed mean is above the predicted one, in predicted deviations."""
-        return (float(self.observed.mean()) - self.predicted_mean) / self.predicted_sd
-
-    @property
-    def agrees(self) -> bool:
-        """Whether mean and spread are near enough the prediction, allowing for few people."""
-        noise = 2 / math.sqrt(self.people)
-        widest = _SPREAD_TOLERANCE + noise
-        centred = abs(self.shift_sd) <= _SHIFT_TOLERANCE_SD + noise
-        return centred and 1 / widest <= self.spread_ratio <= widest
-
-
-@dataclass(frozen=True)
-class Returns:
-    """Pairs of one person's visits that are to the same place.
-
-    Where files seldom coincide, every score is near zero whether the model holds or not. This
-    tests its main assumption directly: that nobody has places of their own.
-    """
-
-    observed: float
-    predicted: float
-
-    @property
-    def agrees(self) -> bool:
-        noise = 4 * math.sqrt(self.predicted + 1)
-        return self.observed <= _SPREAD_TOLERANCE * self.predicted + noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +35,7 @@ class ModelFit:
     def checked(self) -> tuple[Comparison, ...]:
         """Links are chosen for their high scores, so they cannot test the prediction."""
         fair = (self.different, self.same) if self.has_truth else (self.different,)
-        return tuple(one for one in fair if one.people >= _FEWEST_PEOPLE)
+        return tuple(one for one in fair if one.people >= FEWEST_PEOPLE)
 
     @property
     def fits(self) -> bool | None:
@@ -95,42 +51,21 @@ def check_fit(linkage: Linkage, truth: Truth | None = None, seed: int = 0) -> Mo
     if not isinstance(model, PoissonModel):
         raise TypeError("Only the Poisson attack has a model that predicts its scores.")
     rng = np.random.default_rng(seed)
-    parameters = model.rate, model.bins.clock.count, model.p1, model.p2
-    gap = total_gap(*parameters)
-    drawn_true, drawn_false = draw_scores(*parameters, pairs=_PAIRS, seed=seed)
-
-    def observe(a: Ints, b: Ints) -> Floats:
-        return pair_scores(model, a, b) if len(a) else np.zeros(0)
-
     pairs = linkage if truth is None else truth
-    some = rng.permutation(len(pairs))[:_PAIRS]
-    same = observe(pairs.a[some], pairs.b[some])
-
-    people = linkage.first.people, linkage.second.people
-    keys = rng.choice(math.prod(people), min(math.prod(people), _PAIRS), replace=False)
+    some = rng.permutation(len(pairs))[:PAIRS]
+    a, b = random_pairs(model, rng)
     if truth is not None:
-        keys = keys[~np.isin(keys, truth.a.astype(np.int64) * people[1] + truth.b)]
-    different = observe(*np.divmod(keys, people[1]))
+        width = np.int64(linkage.second.people)
+        strangers = ~np.isin(a * width + b, truth.a * width + truth.b)
+        a, b = a[strangers], b[strangers]
     return ModelFit(
         model,
-        gap,
-        Comparison(drawn_true, same, gap.true_mean, gap.true_sd, len(same)),
-        Comparison(drawn_false, different, gap.false_mean, gap.false_sd, min(*people, len(keys))),
+        total_gap(model.rate, model.bins.clock.count, model.p1, model.p2),
+        compare_pairs(model, pairs.a[some], pairs.b[some], same=True, seed=seed),
+        compare_pairs(model, a, b, same=False, seed=seed),
         count_returns(model.visits),
         has_truth=truth is not None,
     )
-
-
-def count_returns(counted: Visits) -> Returns:
-    def pairs(counts: Ints) -> float:
-        return float(counts @ (counts - 1.0)) / 2
-
-    observed = predicted = 0.0
-    for visits in counted.in_places:
-        same_place = pairs(visits.sum(axis=0)) / max(pairs(visits.data.sum(keepdims=True)), 1)
-        observed += pairs(visits.data)
-        predicted += pairs(visits.sum(axis=1)) * same_place
-    return Returns(observed, predicted)
 
 
 def rates_if(model: PoissonModel, p1: float, p2: float) -> Floats:
@@ -142,7 +77,7 @@ def rates_if(model: PoissonModel, p1: float, p2: float) -> Floats:
 def describe_fit(fit: ModelFit) -> str:
     """Whether the prediction can be trusted, and why not, in plain words."""
     if fit.fits is None:
-        return f"With fewer than {_FEWEST_PEOPLE} people in a file, the model cannot be checked."
+        return f"With fewer than {FEWEST_PEOPLE} people in a file, the model cannot be checked."
     if fit.fits:
         if fit.same in fit.checked:
             return (
@@ -152,7 +87,7 @@ def describe_fit(fit: ModelFit) -> str:
         return (
             "Random pairs score much as the model predicts. Its prediction for one person's two "
             "accounts cannot be checked without a truth file of at least "
-            f"{_FEWEST_PEOPLE} pairs."
+            f"{FEWEST_PEOPLE} pairs."
         )
     faults = []
     if not fit.returns.agrees:

@@ -99,8 +99,8 @@ def test_place_ids_have_no_size_and_stay_text():
     assert "<" not in overlap_bars(measure_overlap(a, a, Resolution())).data[0].x[0]
 
 
-def test_the_page_asks_for_a_second_file(town):
-    assert "needs two files" in page_text(open_page(Study(town.a)))
+def test_the_page_simulates_a_missing_second_file_and_says_so(town):
+    assert "B is simulated" in page_text(open_page(Study(town.a)))
 
 
 def test_the_page_calls_no_observed_pair_true_without_a_truth(town):

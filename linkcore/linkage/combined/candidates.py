@@ -28,7 +28,7 @@ def candidate_keys(traces: TracePair, most: int) -> list[Ints]:
     lots = traces.lots
     keep = int(np.clip(_PAIR_BUDGET / sum(traces.people), 6, most))
     width = traces.people[1]
-    keys = []
+    keys: list[Ints] = []
     for cells, length in (
         (_HABITS[: 1 if traces.by_place else None], keep),
         (_MEETINGS, keep // 2),

@@ -3,8 +3,8 @@
 import numpy as np
 
 from linkcore.arrays import Floats
+from linkcore.linkage.assumptions import FEWEST_PEOPLE, compare_pairs, count_returns, random_pairs
 from linkcore.linkage.combined.features import Candidates
-from linkcore.linkage.model_fit import check_fit, count_returns
 from linkcore.linkage.poisson import PoissonModel, fit_model, link_with, pair_scores
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
@@ -18,8 +18,11 @@ def poisson_if_it_fits(first: Records, second: Records, seed: int) -> Linkage | 
     visits = Visits.count(first, second, settings)
     if not count_returns(visits).agrees:
         return None
-    linkage = link_with(fit_model(visits, settings))
-    return linkage if check_fit(linkage, seed=seed).fits else None
+    model = fit_model(visits, settings)
+    strangers = compare_pairs(
+        model, *random_pairs(model, np.random.default_rng(seed)), same=False, seed=seed
+    )
+    return link_with(model) if strangers.people >= FEWEST_PEOPLE and strangers.agrees else None
 
 
 def mixed_with(log_ratio: Floats, found: Candidates, poisson: Linkage | None) -> Floats:
