@@ -36,17 +36,22 @@ def _sightings(count: int) -> str:
     return "one sighting" if count == 1 else f"{count} sightings"
 
 
-def story(attacker: str, settings: RiskSettings) -> str:
-    """Who the attacker is and what they know, in a sentence."""
+def story(attacker: str, settings: RiskSettings, by_place: bool) -> str:
+    """Who the attacker is and what they know, in a sentence. Place ids have no distances."""
+    sighting, address = (
+        "the place" if by_place else length_label(metres)
+        for metres in (settings.sighting_m, settings.address_m)
+    )
+    error = "" if by_place else f"{length_label(settings.error_m)} and "
     return {
         "acquaintance": f"Someone who knows {_sightings(settings.sightings)} of a person, to "
-        f"{length_label(settings.sighting_m)} and {duration_label(settings.sighting_min)}, "
+        f"{sighting} and {duration_label(settings.sighting_min)}, "
         "looks for the trace that fits best.",
         "home_work": "Someone with a list of where people live and work, to "
-        f"{length_label(settings.address_m)}, looks for traces that spend nights and days there.",
+        f"{address}, looks for traces that spend nights and days there.",
         "second_file": "Whoever holds the second file links its people to those in the first.",
         "same_period": f"A company that saw {percent(settings.seen_share)} of the same visits, off "
-        f"by about {length_label(settings.error_m)} and {duration_label(settings.error_min)}, "
+        f"by about {error}{duration_label(settings.error_min)}, "
         "links its customers to the file.",
         "other_period": "A company that tracked the same people in an earlier period recognises "
         "them by their habits.",

@@ -51,7 +51,10 @@ def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
 
 
 def _stories(assessment: Assessment) -> dict[str, str]:
-    stories = {name: wording.story(name, assessment.settings) for name in wording.ATTACKER_LABELS}
+    by_place = assessment.released.original.by_place
+    stories = {
+        name: wording.story(name, assessment.settings, by_place) for name in wording.ATTACKER_LABELS
+    }
     for finding in assessment.findings:
         if finding.attacker == "second_file" or finding.count.exposed is None:
             stories[finding.attacker] += f" {finding.basis}"

@@ -14,7 +14,7 @@ from linkcore.ui.state import Visit
 TABS = {
     "Shapes": "hide one another",
     "Privacy loss": "first 10 guesses",
-    "Who is recognised": "greatest loss first",
+    "Who is recognised": "Greatest loss first",
     "What protects": "Best of the six kernels",
     "Statistics": "were made once",
 }
