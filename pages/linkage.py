@@ -1,6 +1,7 @@
 """Linkage: how do the attacks compare, and why was this pair linked?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -49,14 +50,14 @@ with friendly_errors():
     with top:
         threshold_panel(list(runs.values()), chosen)
 
-    panels: dict[str, Callable[[], None]] = {"Links": lambda: links_panel(chosen)}
+    panels: dict[str, Callable[[], None]] = {"Links": partial(links_panel, chosen)}
     if truth:
-        panels["Who is found"] = lambda: quartile_panel(chosen, truth, settings.resolution.cell_m)
-        panels["Best trade-off"] = lambda: trade_off_panel(list(runs.values()))
-    panels["Probabilities"] = lambda: probability_panel(combined)
-    panels["Clocks"] = lambda: clock_panel(combined.linkage)
-    panels["Poisson parameters"] = lambda: parameters_panel(poisson, truth, settings)
-    panels["Poisson terms"] = lambda: terms_panel(poisson, truth, settings)
+        panels["Who is found"] = partial(quartile_panel, chosen, truth, settings.resolution.cell_m)
+        panels["Best trade-off"] = partial(trade_off_panel, list(runs.values()))
+    panels["Probabilities"] = partial(probability_panel, combined)
+    panels["Clocks"] = partial(clock_panel, combined.linkage)
+    panels["Poisson parameters"] = partial(parameters_panel, poisson, truth, settings)
+    panels["Poisson terms"] = partial(terms_panel, poisson, truth, settings)
     for tab, panel in zip(st.tabs(list(panels), on_change="rerun"), panels.values(), strict=True):
         if tab.open:
             with tab:
