@@ -2,6 +2,7 @@ import asyncio
 import logging
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import streamlit as st
@@ -51,7 +52,8 @@ def test_a_large_upload_is_never_spooled_to_disk(monkeypatch):
         async with server.lifespan(None):
             return before, await reaches_disk()
 
-    assert asyncio.run(before_and_after()) == (True, False)
+    with ThreadPoolExecutor(1) as pool:  # the browser tests leave a loop running in this thread
+        assert pool.submit(asyncio.run, before_and_after()).result() == (True, False)
 
 
 def test_the_log_of_a_failure_names_its_kind_but_not_the_data():
