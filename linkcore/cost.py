@@ -13,14 +13,14 @@ OUT_OF_MEMORY = "This step needs more memory than is free. Close other programs,
 _LEAST_BYTES_PER_RECORD = 100
 """The table, its bins and one sort. A floor, so that nothing that could fit is refused."""
 _CPU_US_PER_RECORD = {
-    "Verdict": (20, 48),
-    "Overlap": (0, 3),
-    "Linkage": (0, 28),
-    "Mobility graphs": (4, 2),
-    "What if": (20, 49),
-    "Report": (20, 48),
+    "Verdict": (45, 42),
+    "Overlap": (8, 4),
+    "Linkage": (24, 24),
+    "Mobility graphs": (6, 3),
+    "What if": (45, 42),
+    "Report": (45, 42),
 }
-"""Until a page is complete, with one file and with two. Measured on towns of 5,000 people."""
+"""Until a page is complete, with one file and with two. Rough rates, from benchmarks/scale."""
 _USEFUL_CORES = 4
 _WORTH_SAYING_S = 5
 
