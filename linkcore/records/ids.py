@@ -55,7 +55,7 @@ class IdColumn:
             first = self._numbering.count
             codes, new = self._numbering.number(texts)
             if len(new):
-                self._add(clean_ids(new, self._from_text), first)
+                self._add(clean_ids(texts.take(new), self._from_text), first)
         return codes
 
     def _add(self, ids: pa.Array, first: int) -> None:

@@ -83,15 +83,29 @@ def flags(values: pa.Array) -> Flags:
     return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
-def is_blank(texts: pa.Array) -> Flags:
-    return flags(pc.utf8_is_space(texts)) | flags(pc.equal(pc.binary_length(texts), 0))
+def text_bytes(texts: pa.Array) -> tuple[Ints, Ints]:
+    """Where each text starts and the last ends, and the bytes of them all."""
+    _, ends, data = texts.buffers()
+    offsets = np.frombuffer(ends, np.int32, len(texts) + 1, 4 * texts.offset)
+    codes = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return offsets - offsets[0] if offsets[0] else offsets, codes
+
+
+def _is_filled(texts: pa.Array) -> bool:
+    """Whether every text has characters, and only visible ASCII ones."""
+    offsets, codes = text_bytes(texts)
+    is_visible = codes.view(np.int8).min(initial=127) > ord(" ")
+    return bool(is_visible and (offsets[1:] > offsets[:-1]).all())
 
 
 def without_blank_rows(rows: Rows) -> Rows:
     """For columns of text."""
+    if any(map(_is_filled, rows.columns.values())):
+        return rows
     blank = np.arange(len(rows.lines))
     for column in rows.columns.values():
-        blank = blank[is_blank(column if len(blank) == len(column) else column.take(blank))]
+        texts = column if len(blank) == len(column) else column.take(blank)
+        blank = blank[flags(pc.utf8_is_space(texts)) | flags(pc.equal(pc.binary_length(texts), 0))]
         if not len(blank):
             return rows
     kept = np.delete(np.arange(len(rows.lines)), blank)

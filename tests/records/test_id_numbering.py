@@ -11,7 +11,7 @@ def check(blocks):
     numbering, known = Numbering(), []
     for block in blocks:
         codes, new = numbering.number(pa.array(["skipped", *block], pa.string())[1:])
-        known += new.to_pylist()
+        known += [block[row] for row in new]
         assert [known[code] for code in codes] == list(block)
     assert len(known) == len(set(known)) == numbering.count
 
