@@ -138,8 +138,9 @@ def reading_notices(report: LoadReport, options: ReadOptions, seen: Counter[str]
 
 def content_notices(records: Records) -> Iterator[str]:
     start, end = records.period_us
-    if stray := np.count_nonzero(records.time_us < start) + np.count_nonzero(records.time_us > end):
-        furthest = max(records.time_us.min(), records.time_us.max(), key=lambda t: abs(t - start))
+    if records.extremes_us != records.period_us:
+        stray = np.count_nonzero((records.time_us < start) | (records.time_us > end))
+        furthest = max(records.extremes_us, key=lambda t: abs(t - start))
         yield (
             f"Stray dates in {counted(int(stray))}, as far off as {date_label(furthest)}, lie "
             f"outside the period from {date_label(start)} to {date_label(end)}. They are kept, but "

@@ -77,6 +77,11 @@ class Records:
         return np.diff(self.starts)
 
     @cached_property
+    def extremes_us(self) -> tuple[int, int]:
+        """The first and last instant, stray dates included."""
+        return int(self.time_us.min()), int(self.time_us.max())
+
+    @cached_property
     def period_us(self) -> tuple[int, int]:
         """The first and last instant, leaving out stray dates.
 
@@ -87,11 +92,12 @@ class Records:
         edge = max(len(sample) // 100, 1) if len(sample) >= 5 else 0
         low, high = np.sort(sample)[[edge, -1 - edge]]
         reach = max(high - low, DAY_US)
-        usual = (self.time_us >= low - reach) & (self.time_us <= high + reach)
-        return (
-            int(self.time_us.min(where=usual, initial=low)),
-            int(self.time_us.max(where=usual, initial=high)),
-        )
+        first, last = self.extremes_us
+        if first < low - reach:
+            first = self.time_us.min(where=self.time_us >= low - reach, initial=low)
+        if last > high + reach:
+            last = self.time_us.max(where=self.time_us <= high + reach, initial=high)
+        return int(first), int(last)
 
     def to_frame(self) -> pd.DataFrame:
         """The columns `user`, `time` (UTC), then `lat`, `lon` and/or `place`."""

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from linkcore.arrays import Flags, Ints
 from linkcore.records.coordinates import parse_numbers
 from linkcore.records.options import ReadOptions
-from linkcore.records.raw import as_text
+from linkcore.records.raw import as_text, text_bytes
 from linkcore.records.table import DAY_US, MINUTE_US, SECOND_US
 from linkcore.records.time_forms import DAY_FRACTION, Form, form_of, is_number
 
@@ -25,13 +25,13 @@ _MONTH_STARTS = (
     .astype("datetime64[D]")
     .astype(np.int32)
 )
-_MONTH_DAYS = np.diff(_MONTH_STARTS)
 _EARLIEST_US, _LATEST_US = (int(day) * DAY_US for day in _MONTH_STARTS[[0, -1]])
 _UNIT_US = {"s": SECOND_US, "ms": 1000, "us": 1, "ns": 0.001, "excel": DAY_US}
 _EXCEL_1970 = 25_569
 _EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
 _SMALLEST_EPOCH = 1e8  # 1973 in seconds
 _MOST_SHAPES = 5_000
+_FOLD = 256
 
 
 @dataclass
@@ -110,15 +110,13 @@ def _read_texts(texts: pa.Array, options: ReadOptions, times: Times) -> None:
 
 def _by_shape(texts: pa.Array) -> list[tuple[bytes, Ints]]:
     """The commonest shapes, each with its rows."""
-    _, offsets, data = texts.buffers()
-    codes = np.frombuffer(data or b"", np.uint8)
-    digits = codes - np.uint8(ord("0"))
-    digits *= (digits < 10).view(np.uint8)
-    zeros = pa.py_buffer(np.subtract(codes, digits, out=digits))
-    shapes = pa.Array.from_buffers(pa.binary(), len(texts), [None, offsets, zeros], 0, texts.offset)
-    if pc.all(pc.equal(shapes, shapes[0])).as_py():
-        return [(shapes[0].as_py(), np.arange(len(texts)))]
-    encoded = shapes.dictionary_encode()
+    offsets, codes = text_bytes(texts)
+    if (np.diff(offsets) == offsets[1]).all():
+        lowest, highest = _zeroed(_extremes(codes.reshape(len(texts), offsets[1])))
+        if (lowest == highest).all():
+            return [(lowest.tobytes(), np.arange(len(texts)))]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(_zeroed(codes))]
+    encoded = pa.Array.from_buffers(pa.binary(), len(texts), buffers).dictionary_encode()
     codes = encoded.indices.to_numpy()
     counts = np.bincount(codes)
     order = np.argsort(codes.astype(np.min_scalar_type(len(counts))), kind="stable")
@@ -129,20 +127,46 @@ def _by_shape(texts: pa.Array) -> list[tuple[bytes, Ints]]:
     ]
 
 
+def _zeroed(codes: Ints) -> Ints:
+    digits = codes - np.uint8(ord("0"))
+    digits *= (digits < 10).view(np.uint8)
+    return np.subtract(codes, digits, out=digits)
+
+
+def _extremes(characters: Ints) -> Ints:
+    """The lowest and the highest byte of each column."""
+    rows, width = characters.shape
+    if fold := rows // _FOLD:  # NumPy is slow over short rows, so first join them into long ones
+        long = characters[: fold * _FOLD].reshape(fold, _FOLD * width)
+        ends = (end.reshape(_FOLD, width) for end in (long.min(axis=0), long.max(axis=0)))
+        characters = np.concatenate([*ends, characters[fold * _FOLD :]])
+    return np.array([characters.min(axis=0), characters.max(axis=0)])
+
+
 def _fields(texts: pa.Array, rows: Ints, form: Form) -> dict[str, Ints]:
-    same = texts if len(rows) == len(texts) else texts.take(rows)
-    offsets = np.frombuffer(same.buffers()[1], np.int32)[same.offset :]
-    codes = np.frombuffer(same.buffers()[2], np.uint8)[offsets[0] : offsets[len(same)]]
-    characters = codes.reshape(len(same), -1)
+    _, codes = text_bytes(texts if len(rows) == len(texts) else texts.take(rows))
+    characters = codes.reshape(len(rows), -1)
     fields = {}
     for name, (start, end) in form.spans.items():
-        value = characters[:, start].astype(np.int32)
-        for position in range(start + 1, min(end, start + 6)):
-            value *= 10
-            value += characters[:, position].astype(np.int32)
-        value -= ord("0") * int("1" * min(end - start, 6))
-        fields[name] = value * 10 ** max(6 - end + start, 0) if name == "fraction" else value
+        value = _number(characters[:, start : min(end, start + 6)])
+        scale = np.int32(10 ** max(6 - end + start, 0))
+        fields[name] = value * scale if name == "fraction" else value
     return fields
+
+
+def _number(digits: Ints) -> Ints:
+    """The number in each row of ASCII digits: int16 for up to four digits, else int32."""
+    if (width := digits.shape[1]) == 1:
+        return digits[:, 0].astype(np.int16) - ord("0")
+    pair = digits[:, -2:].view("<u2")[:, 0].copy()
+    pair &= 0x0F0F
+    pair *= 10 * 256 + 1  # the high byte becomes ten times the first digit plus the second
+    pair >>= 8
+    if width == 2:
+        return pair.view(np.int16)
+    return _number(digits[:, :-2]) * (np.int32 if width > 4 else np.int16)(100) + pair.view(
+        np.int16
+    )
 
 
 def _choose_order(groups: list[dict[str, Ints]], options: ReadOptions, times: Times) -> None:
@@ -170,18 +194,19 @@ def _instants(form: Form, fields: dict[str, Ints], zone: str | None, seen: Count
         year = year + np.where(year < 69, 2000, 1900)
     month = fields.get("month", form.month or 0)
     hour, minute, second = (fields.get(name, 0) for name in ("hour", "minute", "second"))
-    months = (year - _FIRST_YEAR) * 12 + month - 1
-    valid = (months >= 0) & (months < len(_MONTH_DAYS)) & (month >= 1) & (month <= 12)
-    valid &= (day >= 1) & (day <= _MONTH_DAYS.take(months, mode="clip"))
-    valid &= (minute < 60) & (second <= 60) & (hour * 3600 + minute * 60 + second <= 86_400)
+    valid = (year >= _FIRST_YEAR) & (year < _END_YEAR) & (month >= 1) & (month <= 12)
+    months = ((year - _FIRST_YEAR) * 12 + month - 1).astype(np.intp)
+    days = _MONTH_STARTS.take(months, mode="clip") + (day - 1)
+    valid &= (day >= 1) & (days < _MONTH_STARTS[1:].take(months, mode="clip"))
+    valid &= (minute < 60) & (second <= 60) & (hour * 60 + minute + (second > 0) <= 24 * 60)
     if form.half:
         valid &= (hour <= 12) | (form.half == "p")
         hour = hour % 12 + 12 * (form.half == "p")
     offset = form.sign * (fields.get("zone_hour", 0) * 60 + fields.get("zone_minute", 0))
-    valid &= np.abs(offset) <= 15 * 60
-    days = (_MONTH_STARTS.take(months, mode="clip") + (day - 1)).astype(np.int64)
-    seconds = (hour * 60 + minute - offset - (form.zone_minutes or 0)) * 60 + second
-    us = np.asarray((days * 86_400 + seconds) * SECOND_US + fields.get("fraction", 0), np.int64)
+    if form.sign:
+        valid &= np.abs(offset) <= 15 * 60
+    minutes = days * (24 * 60) + (hour * 60 + minute - offset - (form.zone_minutes or 0))
+    us = minutes * np.int64(MINUTE_US) + (second * np.int32(SECOND_US) + fields.get("fraction", 0))
     us[~valid] = NO_TIME
     if "hour" not in fields:
         seen["date only"] += _count(valid)
