@@ -15,6 +15,7 @@ import pyarrow.csv as arrow_csv
 from linkcore.errors import InputError
 from linkcore.records import limits
 from linkcore.records.account import DroppedRow
+from linkcore.records.census import Census
 from linkcore.records.files import Bytes, File, blaming_damage
 from linkcore.records.header import find_layout, named_header
 from linkcore.records.raw import SAMPLE_ROWS, Block, RawTable, Rows, one_array, without_blank_rows
@@ -22,7 +23,7 @@ from linkcore.records.raw import SAMPLE_ROWS, Block, RawTable, Rows, one_array, 
 TOO_MANY_FIELDS = "too many fields"
 OPEN_QUOTE = "unclosed quotation mark"
 
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**23
 _HEAD_BYTES = 2**20
 _DELIMITERS = "\x01\t;|, "
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
@@ -32,7 +33,7 @@ _PLT_TITLE_LINES = 6
 
 @dataclass(frozen=True)
 class _Text:
-    data: Bytes
+    census: Census
     delimiter: str
     names: list[str]
     padded: bool = False
@@ -40,7 +41,8 @@ class _Text:
 
 
 def read_delimited(file: File, encoding: str | None) -> RawTable:
-    chosen = encoding or _encoding(file)
+    census = Census(file.data)
+    chosen = encoding or _encoding(file, census.first_foreign())
     data = _as_utf8(file.data, chosen)
     head = bytes(data[:_HEAD_BYTES]).split(b"\n", SAMPLE_ROWS + 100)
     head = [line + b"\n" for line in (head[:-1] if len(data) > _HEAD_BYTES else head)]
@@ -58,7 +60,7 @@ def read_delimited(file: File, encoding: str | None) -> RawTable:
         return RawTable(file.name, {}, [])
     limits.check_count(file.name, len(layout.names), limits.MAX_COLUMNS, "columns")
     padded = delimiter != " " and any(f'{delimiter} "' in line for line in lines)
-    text = _Text(data, delimiter, layout.names, padded)
+    text = _Text(census if data is file.data else Census(data), delimiter, layout.names, padded)
     start = sum(map(len, head[: layout.first_data_row]))
     return RawTable(
         file.name,
@@ -74,7 +76,7 @@ def read_delimited(file: File, encoding: str | None) -> RawTable:
 def read_plt(file: File) -> RawTable:
     """A GeoLife trajectory: six lines of title, then fixed columns."""
     title = bytes(file.data[:4096]).split(b"\n", _PLT_TITLE_LINES)[:-1]
-    text = _Text(file.data, ",", _PLT_COLUMNS)
+    text = _Text(Census(file.data), ",", _PLT_COLUMNS)
     blocks = _blocks(text, sum(len(line) + 1 for line in title), _PLT_TITLE_LINES + 1)
     sample: dict[str, list[str]] = {name: [] for name in _PLT_COLUMNS}
     return RawTable(file.name, sample, list(blocks), is_track=True)
@@ -86,24 +88,21 @@ def _not_a_table(file: File) -> InputError:
     )
 
 
-def _encoding(file: File) -> str:
+def _encoding(file: File, first_foreign: int) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_telling_bytes(file.data), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    telling = _bytes_around(file.data, first_foreign)
+    match = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None:
         raise _not_a_table(file)
     return match.encoding
 
 
-def _telling_bytes(data: Bytes) -> bytes:
-    """Whole characters from around the first that is not ASCII, since files can be huge."""
-    codes, start = np.frombuffer(data, np.uint8), 0
-    for offset in range(0, len(codes), _HEAD_BYTES):
-        if (piece := codes[offset : offset + _HEAD_BYTES]).max() > 127:
-            start = max(0, offset + int(np.argmax(piece > 127)) - 256) // 4 * 4
-            break
+def _bytes_around(data: Bytes, position: int) -> bytes:
+    """Whole characters in any encoding."""
+    start = max(0, position - 256) // 4 * 4
     end = start + 2**14
-    while end < min(len(codes), start + 2**16) and codes[end - 1] > 127:
+    while end < min(len(data), start + 2**16) and data[end - 1] > 127:
         end += 4
     return bytes(data[start:end])
 
@@ -135,25 +134,18 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _blocks(text: _Text, start: int, line: int) -> Iterator[Block]:
-    codes = np.frombuffer(text.data, np.uint8)
-    while start < len(codes):
-        end = _block_end(text.data, start)
-        lines = _count(codes[start : end - 1], "\n") + 1
+    while start < len(text.census.data):
+        end = _block_end(text.census, start)
+        lines = text.census.between(start, end - 1).line_ends + 1
         yield Block(lines, partial(_load, text, start, end, line, lines))
         start, line = end, line + lines
 
 
-def _count(codes: np.ndarray, character: str) -> int:
-    pieces = (codes[i : i + 2**18] for i in range(0, len(codes), 2**18))
-    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
-
-
-def _block_end(data: Bytes, start: int) -> int:
+def _block_end(census: Census, start: int) -> int:
     """The end of a line about a block further on, outside quotation marks if they pair up."""
-    first = end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
-    if data.find(b'"', start, end) < 0:
-        return end
-    quotes = _count(np.frombuffer(data, np.uint8)[start:end], '"')
+    data = census.data
+    first = end = data.find(b"\n", (start // _BLOCK_BYTES + 1) * _BLOCK_BYTES) + 1 or len(data)
+    quotes = census.between(start, end).quotes
     for _ in range(100):
         if quotes % 2 == 0:
             return end
@@ -163,23 +155,26 @@ def _block_end(data: Bytes, start: int) -> int:
 
 
 def _load(text: _Text, start: int, end: int, line: int, lines: int, *_: Sequence[str]) -> Rows:
-    data = bytes(memoryview(text.data)[start:end])
-    if not data.isascii():
-        data = data.decode("utf-8-sig", "backslashreplace").encode()
+    source = text.census.data
+    data: bytes | memoryview = memoryview(source)[start:end]
+    counts = text.census.between(start, end)
+    if counts.foreign:
+        data = str(data, "utf-8-sig", "backslashreplace").encode()
     if text.padded:
         data = re.sub(b'(?<=%b) +"' % re.escape(text.delimiter.encode()), b'"', data)
     if text.delimiter == " ":
         data = re.sub(rb"(?m)^ +| +(?= )", b"", data)
-    table, uneven = _parse(data, text)
+    table, uneven = _parse(data, text, counts.quotes > 0)
     numbers = np.arange(line, line + lines)
     broken: list[DroppedRow] = []
-    if len(table) + len(uneven) != lines or data[data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
-        data, first_lines, broken = _whole_rows(data, text.delimiter, line)
-        table, uneven = _parse(data, text)
+    last_line = source[max(start, source.rfind(b"\n", start, end - 1)) : end]
+    if len(table) + len(uneven) != lines or last_line.count(b'"') % 2:
+        data, first_lines, broken = _whole_rows(bytes(data), text.delimiter, line)
+        table, uneven = _parse(data, text, counts.quotes > 0)
         numbers = np.resize(np.array(first_lines, np.int64), len(table) + len(uneven))
     rows = Rows(
         {name: one_array(table[name]) for name in text.names},
-        np.delete(numbers, list(uneven)),
+        np.delete(numbers, list(uneven)) if uneven else numbers,
         broken,
     )
     return without_blank_rows(
@@ -187,7 +182,7 @@ def _load(text: _Text, start: int, end: int, line: int, lines: int, *_: Sequence
     )
 
 
-def _parse(data: bytes, text: _Text) -> tuple[pa.Table, dict[int, str]]:
+def _parse(data: bytes | memoryview, text: _Text, quoted: bool) -> tuple[pa.Table, dict[int, str]]:
     """The rows with the right number of fields, and the others by position."""
     uneven = {}
 
@@ -200,7 +195,7 @@ def _parse(data: bytes, text: _Text) -> tuple[pa.Table, dict[int, str]]:
         arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 2, column_names=text.names),
         arrow_csv.ParseOptions(
             delimiter=text.delimiter,
-            newlines_in_values=b'"' in data,
+            newlines_in_values=quoted,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
