@@ -1,6 +1,9 @@
 """What happened to every row of a file."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+
+from linkcore.records.digest import Unhashed
 
 
 @dataclass(frozen=True)
@@ -45,5 +48,13 @@ class LoadReport:
     """The unit in which times given as numbers were read; None if there are none."""
     guessed: dict[str, str] = field(default_factory=dict)
     """Each `ReadOptions` field that the reader had to choose, with its choice in words."""
-    sha256: str | None = None
-    """Of the file's bytes; of the names and digests of a folder's files; None for a data frame."""
+    digest: str | Unhashed | None = field(default=None, repr=False)
+    """None for a data frame."""
+
+    @cached_property
+    def sha256(self) -> str | None:
+        """Of the file's bytes, or of the names and digests of a folder's files.
+
+        None for a data frame, and for a large file that changed before this was first asked for.
+        """
+        return self.digest.sha256() if isinstance(self.digest, Unhashed) else self.digest

@@ -7,6 +7,7 @@ import numpy as np
 from linkcore.arrays import Flags, Floats, Ints, Texts
 from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
+from linkcore.runs import opens_run
 
 
 def build_records(
@@ -22,8 +23,7 @@ def build_records(
 ) -> Records:
     """Valid rows in any order, as a table. People with no rows are left out."""
     given = {"person": person, "time_us": time_us, "lat": lat, "lon": lon, "place": place}
-    columns = {key: np.asarray(column) for key, column in given.items() if column is not None}
-    sort_columns(columns)
+    columns, _ = sort_columns({key: np.asarray(c) for key, c in given.items() if c is not None})
     return from_sorted(columns, user_ids, place_ids, name)
 
 
@@ -39,7 +39,7 @@ def from_sorted(
 def without_unused(codes: Ints, ids: Texts) -> tuple[Ints, Texts]:
     """Renumber so that every id is used."""
     present = np.zeros(len(ids), bool)
-    present[codes[:1]] = present[codes[1:][codes[1:] != codes[:-1]]] = True  # few, if sorted
+    present[codes[np.flatnonzero(opens_run(codes))]] = True  # few, if sorted
     if present.all():
         return codes.astype(np.int32, copy=False), ids
     return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]

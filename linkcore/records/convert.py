@@ -58,7 +58,9 @@ class Outcome:
 class Whole:
     """The table that all blocks fill."""
 
-    columns: dict[str, np.ndarray]
+    person: Ints
+    rows: np.ndarray
+    """The other columns, as `sorting.empty_rows` lays them out."""
     people: IdColumn
     places: IdColumn
 
@@ -67,7 +69,8 @@ def convert(job: Job, options: ReadOptions, whole: Whole) -> Outcome:
     """Fill the job's rows of the table. Dropped and unused rows get the person -1."""
     rows = job.block.load(list(dict.fromkeys(job.used.values())))
     check = _Check(job, rows, whole)
-    columns: dict[str, np.ndarray] = {"person": check.people(), "time_us": check.times(options)}
+    person = check.people()
+    columns: dict[str, np.ndarray] = {"time_us": check.times(options)}
     by_id = "place" in job.used and (options.place_col is not None or "lat" not in job.used)
     if "place" in job.used:
         columns["place"] = check.places(required=by_id)
@@ -75,10 +78,11 @@ def convert(job: Job, options: ReadOptions, whole: Whole) -> Outcome:
         columns["lat"], columns["lon"] = check.tower_positions(columns["place"], options.towers)
     elif "lat" in job.used:
         columns["lat"], columns["lon"] = check.coordinates(options, required=not by_id)
-    columns["person"][~check.kept] = -1
-    whole.columns["person"][job.rows][len(rows.lines) :] = -1
-    for name, column in whole.columns.items():
-        column[job.rows][: len(rows.lines)] = columns[name]
+    person[~check.kept] = -1
+    whole.person[job.rows][: len(person)] = person
+    whole.person[job.rows][len(person) :] = -1
+    for name in whole.rows.dtype.names or ():
+        whole.rows[name][job.rows][: len(person)] = columns[name]
     return check.outcome
 
 

@@ -20,6 +20,7 @@ import pyarrow as pa
 
 from linkcore.errors import InputError
 from linkcore.records import limits
+from linkcore.records.digest import Unhashed
 from linkcore.records.source import Upload, name_of
 
 Bytes = bytes | bytearray | mmap.mmap
@@ -57,8 +58,11 @@ class Bundle:
     skipped: list[str]
     """Files of a folder or archive that are not tables."""
     is_folder: bool = False
+    unhashed: Unhashed | None = None
 
-    def sha256(self) -> str:
+    def digest(self) -> str | Unhashed:
+        if self.unhashed:
+            return self.unhashed
         if not self.is_folder:
             return hashlib.sha256(self.files[0].data).hexdigest()
         lines = (f"{hashlib.sha256(file.data).hexdigest()}  {file.name}\n" for file in self.files)
@@ -74,7 +78,9 @@ def open_source(source: str | PathLike[str] | Upload) -> Bundle:
         if path.is_dir():
             return _open_folder(path)
         limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES)
-        return Bundle([File(name_of(source), _contents(path))], [])
+        unhashed, data = Unhashed.of(path), _contents(path)
+        is_large = isinstance(data, mmap.mmap)
+        return Bundle([File(name_of(source), data)], [], unhashed=unhashed if is_large else None)
     except (FileNotFoundError, ValueError, RuntimeError):
         raise InputError(f"{source} does not exist. Check the name and the folder.") from None
     except OSError as error:

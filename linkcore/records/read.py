@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linkcore.arrays import Ints, Texts
+from linkcore.arrays import Flags, Ints, Texts
 from linkcore.cost import check_memory
 from linkcore.parallel import map_blocks
 from linkcore.records import findings, limits
@@ -23,14 +23,15 @@ from linkcore.records.ids import IdColumn
 from linkcore.records.options import TIME_UNITS, ReadOptions
 from linkcore.records.problems import LimitError
 from linkcore.records.schedule import Schedule, make_schedule, open_tables
-from linkcore.records.sorting import sort_columns
+from linkcore.records.sorting import Columns, empty_rows, sort_rows
 from linkcore.records.source import Source, name_of, path_of
 from linkcore.records.table import Records
 
-Columns = dict[str, np.ndarray]
-
 _DEFAULTS = ReadOptions()
-_PEAK_BYTES_PER_ROW = 45
+_PEAK_BYTES_PER_ROW = 65
+_WORKING_BYTES = 30 * 2**20
+"""Once glibc has freed this much in one piece, it keeps as much between blocks, instead of handing
+it to the system and asking again."""
 
 
 def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
@@ -40,10 +41,14 @@ def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
     kinds in `linkcore.records.problems`, rather than guess where a wrong guess would go unseen.
     """
     name = name_of(source)
+    np.empty(_WORKING_BYTES, np.uint8)
     try:
-        columns, ids, report = _read_columns(source, name, options)
+        whole, report = _read_rows(source, name, options)
         pa.default_memory_pool().release_unused()
-        return replace(_assemble(name, columns, ids, report, options), path=path_of(source))
+        columns, ids, repeats = _in_order(whole)
+        del whole
+        records = _assemble(name, columns, ids, repeats, report, options)
+        return replace(records, path=path_of(source))
     except MemoryError:
         raise LimitError(
             f"{name} does not fit in this computer's free memory. Close other programs, or "
@@ -51,48 +56,40 @@ def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
         ) from None
 
 
-def _read_columns(
-    source: Source, name: str, options: ReadOptions
-) -> tuple[Columns, dict[str, Texts], LoadReport]:
+def _read_rows(source: Source, name: str, options: ReadOptions) -> tuple[Whole, LoadReport]:
     if isinstance(source, pd.DataFrame):
         return _follow(name, make_schedule(name, [read_frame(source, name)], [], options), options)
     bundle = open_source(source)
     schedule = make_schedule(name, *open_tables(unpack(bundle, name), options), options)
     with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(bundle.sha256)
-        columns, ids, report = _follow(name, schedule, options)
-        return columns, ids, replace(report, sha256=digest.result())
+        digest = pool.submit(bundle.digest)
+        whole, report = _follow(name, schedule, options)
+        return whole, replace(report, digest=digest.result())
 
 
-def _follow(
-    name: str, schedule: Schedule, options: ReadOptions
-) -> tuple[Columns, dict[str, Texts], LoadReport]:
-    kinds: dict[str, type] = {"person": np.int32, "time_us": np.int64}
+def _follow(name: str, schedule: Schedule, options: ReadOptions) -> tuple[Whole, LoadReport]:
+    kinds: dict[str, type] = {"time_us": np.int64}
     if "lat" in schedule.roles or options.towers:
         kinds |= {"lat": np.float64, "lon": np.float64}
     if "place" in schedule.roles:
         kinds["place"] = np.int32
-    check_memory(schedule.jobs[-1].rows.stop * _PEAK_BYTES_PER_ROW, f"Reading {name}")
-    columns = {key: np.zeros(schedule.jobs[-1].rows.stop, kind) for key, kind in kinds.items()}
+    count = schedule.jobs[-1].rows.stop
+    check_memory(count * _PEAK_BYTES_PER_ROW, f"Reading {name}")
     from_text = any(job.table.is_text for job in schedule.jobs)
     towers = towers_for(schedule.jobs[0].table, options.towers)
-    whole = Whole(columns, IdColumn(from_text), IdColumn(from_text, towers))
+    people, places = IdColumn(from_text), IdColumn(from_text, towers)
+    whole = Whole(np.empty(count, np.int32), empty_rows(count, kinds), people, places)
     outcomes, day_first = _convert_all(name, schedule.jobs, options, whole)
     seen = sum((outcome.seen for outcome in outcomes), Counter[str]())
     report = _report(schedule, outcomes, seen, day_first, options)
     findings.check_times(name, _example(schedule.jobs[0], "time"), report, seen)
     findings.check_losses(name, report, seen)
     if seen["no position"]:
-        del columns["lat"], columns["lon"]
+        whole = replace(whole, rows=whole.rows[["time_us", "place"]])
         used = {role: c for role, c in report.used.items() if role not in ("lat", "lon")}
         report = replace(report, used=used)
-    ids: dict[str, Texts] = {
-        key: _renumber(columns[key], numbered)
-        for key, numbered in (("person", whole.people), ("place", whole.places))
-        if key in columns
-    }
     notices = (*schedule.notices, *findings.reading_notices(report, options, seen))
-    return columns, ids, replace(report, notices=notices)
+    return whole, replace(report, notices=notices)
 
 
 def _convert_all(
@@ -170,10 +167,22 @@ def _renumber(codes: Ints, numbered: IdColumn) -> Texts:
     return ids
 
 
+def _in_order(whole: Whole) -> tuple[Columns, dict[str, Texts], Flags]:
+    ids = {"person": _renumber(whole.person, whole.people)}
+    if "place" in (whole.rows.dtype.names or ()):
+        ids["place"] = _renumber(whole.rows["place"], whole.places)
+    columns, repeats = sort_rows(whole.person, whole.rows)
+    return columns, ids, repeats
+
+
 def _assemble(
-    name: str, columns: Columns, ids: dict[str, Texts], report: LoadReport, options: ReadOptions
+    name: str,
+    columns: Columns,
+    ids: dict[str, Texts],
+    repeats: Flags,
+    report: LoadReport,
+    options: ReadOptions,
 ) -> Records:
-    repeats = sort_columns(columns, overwrite=True)
     notices, dropped = list(report.notices), dict(report.dropped)
     if duplicates := int(np.count_nonzero(repeats)):
         kept = ~repeats

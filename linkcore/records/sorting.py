@@ -4,63 +4,64 @@ Person, coarse time and row number are packed into one 64-bit key, which NumPy s
 instructions. Only rows that tie on person and coarse time need a full comparison afterwards.
 """
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from linkcore.arrays import Flags, Ints
 from linkcore.parallel import map_blocks
 
-_BLOCK_ROWS = 2**17
+Columns = dict[str, np.ndarray]
+
+_BLOCK_ROWS = 2**16
 _KEY_BITS = 63
 _LAST = np.iinfo(np.int64).max
 _ORDER = ("time_us", "lat", "lon", "place")
 
 
-def sort_columns(columns: dict[str, np.ndarray], *, overwrite: bool = False) -> Flags:
-    """Replace each column by a sorted one, and flag the rows that repeat the row before.
+def empty_rows(count: int, kinds: Mapping[str, DTypeLike]) -> np.ndarray:
+    """Room for times and locations, row by row, so that fetching a row reaches memory once."""
+    names = [name for name in _ORDER if name in kinds]
+    formats = [kinds[name] for name in names]
+    size = 32 if len(names) > 2 else 16  # NumPy copies rows of these sizes twice as fast
+    return np.zeros(count, np.dtype({"names": names, "formats": formats, "itemsize": size}))
 
-    Rows whose `person` is negative are left out. Columns are replaced one at a time, so a caller
-    who keeps no other reference to them never holds two copies of the table. With `overwrite`, the
-    memory of the old columns is used again, which is faster than asking the system for more.
+
+def sort_columns(columns: Columns) -> tuple[Columns, Flags]:
+    """`sort_rows` for loose columns."""
+    rows = empty_rows(len(columns["person"]), {name: c.dtype for name, c in columns.items()})
+    for name in rows.dtype.names or ():
+        rows[name] = columns[name]
+    return sort_rows(columns["person"].astype(np.int32), rows)
+
+
+def sort_rows(person: Ints, rows: np.ndarray) -> tuple[Columns, Flags]:
+    """The sorted columns, and flags on the rows that repeat the row before.
+
+    Rows whose `person` is negative are left out, and `person` is overwritten.
     """
-    row_bits = len(columns["person"]).bit_length()
-    time_bits = _KEY_BITS - row_bits - int(columns["person"].max(initial=0) + 1).bit_length()
-    keys = _sorted_keys(columns["person"], columns["time_us"], time_bits, row_bits)
-    spare = {4: columns.pop("person")}
-    if not overwrite:
-        spare.clear()
-
-    def room(kind: np.dtype) -> np.ndarray:
-        if kind.itemsize in spare:
-            return spare.pop(kind.itemsize).view(kind)[: len(keys)]
-        return np.empty(len(keys), kind)
-
-    for name in list(columns):
-        result = room(columns[name].dtype)
-        _gather(columns[name], keys, row_bits, result)
-        if overwrite:
-            spare[result.itemsize] = columns[name]
-        columns[name] = result
-    repeats = np.zeros(len(keys), bool)
-    person = room(np.dtype(np.int32))
-    ordered = [columns[name] for name in _ORDER if name in columns]
-
-    def finish(rows: slice) -> None:
-        coarse = keys[rows] >> row_bits
-        person[rows] = coarse >> time_bits
-        repeats[rows] = _break_ties(coarse, [column[rows] for column in ordered])
-
+    row_bits = len(person).bit_length()
+    time_bits = _KEY_BITS - row_bits - int(person.max(initial=0) + 1).bit_length()
+    keys = _sorted_keys(person, rows["time_us"], time_bits, row_bits)
     starts = keys[::_BLOCK_ROWS] >> row_bits << row_bits
     cuts = [*np.unique(np.searchsorted(keys, starts)), len(keys)]
-    map_blocks(finish, list(map(slice, cuts, cuts[1:])), "Sorting")
-    columns["person"] = person
-    return repeats
+    ordered = {
+        name: keys if name == "time_us" else np.empty(len(keys), rows.dtype[name])
+        for name in rows.dtype.names or ()
+    }
+    repeats = np.zeros(len(keys), bool)
 
+    def fetch(part: slice) -> None:
+        coarse = keys[part] >> row_bits
+        fetched = rows.take(keys[part] & (1 << row_bits) - 1, mode="clip")
+        person[part] = coarse >> time_bits
+        for name, column in ordered.items():  # the times take the place of the spent keys
+            column[part] = fetched[name]
+        repeats[part] = _break_ties(coarse, [column[part] for column in ordered.values()])
 
-def _in_blocks(work: Callable[[slice], None], count: int) -> None:
-    blocks = [slice(i, min(i + _BLOCK_ROWS, count)) for i in range(0, count, _BLOCK_ROWS)]
-    map_blocks(work, blocks, "Sorting")
+    map_blocks(fetch, list(map(slice, cuts, cuts[1:])), "Sorting")
+    return {"person": person[: len(keys)], **ordered}, repeats
 
 
 def _sorted_keys(person: Ints, time_us: Ints, time_bits: int, row_bits: int) -> Ints:
@@ -71,33 +72,29 @@ def _sorted_keys(person: Ints, time_us: Ints, time_bits: int, row_bits: int) -> 
     shift = max(0, (high - low).bit_length() - time_bits)
     keys = np.empty(len(person), np.int64)
 
-    def pack(rows: slice) -> None:
-        key = (np.clip(time_us[rows], low, high) - low) >> shift
-        key |= person[rows].astype(np.int64) << time_bits
+    def pack(first: int) -> None:
+        part = slice(first, first + _BLOCK_ROWS)
+        key = time_us[part] - low
+        np.clip(key, 0, high - low, out=key)
+        key >>= shift
+        key |= np.left_shift(person[part], time_bits, dtype=np.int64)
         key <<= row_bits
-        key |= np.arange(rows.start, rows.stop)
-        key[person[rows] < 0] = _LAST
-        keys[rows] = key
+        np.bitwise_or(key, np.arange(first, first + len(key)), out=keys[part])
+        keys[part][person[part] < 0] = _LAST
 
-    _in_blocks(pack, len(keys))
-    keys.sort()
+    map_blocks(pack, range(0, len(keys), _BLOCK_ROWS), "Sorting")
+    half = len(keys) // 2
+    if half:
+        keys.partition(half)
+    map_blocks(np.ndarray.sort, [keys[:half], keys[half:]], "Sorting")
     return keys[: np.searchsorted(keys, _LAST)]
-
-
-def _gather(column: np.ndarray, keys: Ints, row_bits: int, result: np.ndarray) -> None:
-    column = np.ascontiguousarray(column)
-
-    def gather(rows: slice) -> None:
-        column.take(keys[rows] & (1 << row_bits) - 1, out=result[rows], mode="clip")
-
-    _in_blocks(gather, len(keys))
 
 
 def _break_ties(keys: Ints, columns: list[np.ndarray]) -> Flags:
     """Order the rows with equal keys by `columns`, in place, and flag exact repeats."""
     repeats = np.concatenate([[False], keys[1:] == keys[:-1]])
     if repeats.any():
-        tied = np.flatnonzero(repeats | np.roll(repeats, -1))
+        tied = np.flatnonzero(repeats | np.append(repeats[1:], False))
         values = [column[tied] for column in columns]
         order = np.lexsort([*reversed(values), keys[tied]])
         for column, value in zip(columns, values, strict=True):

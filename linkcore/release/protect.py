@@ -84,8 +84,7 @@ def _publish(draft: Draft, names: Texts, person: Ints) -> tuple[Records, Ints]:
         columns |= {"lat": draft.lat, "lon": draft.lon, "place": draft.row}
     else:
         columns |= {"lat": draft.places(0), "place": draft.row}
-    if len(draft):
-        sort_columns(columns)
+    columns, _ = sort_columns(columns)
     row = columns.pop("place")
     is_new = opens_run(*columns.values())
     columns = {name: column[is_new] for name, column in columns.items()}

@@ -105,7 +105,12 @@ def _facts(file: Records) -> dict[str, str]:
     if report := file.report:
         dropped = "; ".join(f"{count:,} {why}" for why, count in report.dropped.items() if count)
         facts["Rows"] = f"{report.rows_read:,} read; dropped: {dropped or 'none'}"
-        facts["SHA-256"] = report.sha256 or "None, as it was not read from a file"
+        why = (
+            "the file has changed since it was read"
+            if report.digest
+            else "it was not read from a file"
+        )
+        facts["SHA-256"] = report.sha256 or f"None, as {why}"
     return facts
 
 

@@ -16,5 +16,7 @@ def test_sorting_and_repeats_agree_with_pandas(span, monkeypatch):
         "lon": rng.integers(0, 2, 5000).astype(float),
     }
     expected = pd.DataFrame(columns).query("person >= 0").sort_values(list(columns))
-    assert np.array_equal(sorting.sort_columns(columns), expected.duplicated())
+    columns, repeats = sorting.sort_columns(columns)
+    assert np.array_equal(repeats, expected.duplicated())
+    assert list(columns) == list(expected)
     assert all(np.array_equal(column, expected[name]) for name, column in columns.items())
