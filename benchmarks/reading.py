@@ -15,12 +15,19 @@ import pyarrow.parquet
 
 from linkcore.records.read import read_records
 
-FORMS = {"ISO": "%Y-%m-%d %H:%M:%S", "day-first": "%d/%m/%Y %H:%M:%S", "Parquet": None}
+ISO, DAY_FIRST = "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S"
+SHORT_IDS, LONG_IDS = "u{:07d}", "u{:035x}"
+FORMS = {
+    "ISO": (ISO, SHORT_IDS),
+    "day-first": (DAY_FIRST, SHORT_IDS),
+    "long-ids": (ISO, LONG_IDS),
+    "Parquet": (None, SHORT_IDS),
+}
 
 
-def table(rows: int, form: str | None) -> pa.Table:
+def table(rows: int, form: str | None, id_form: str) -> pa.Table:
     rng = np.random.default_rng(0)
-    ids = pa.array([f"u{i:07d}" for i in range(rows // 120 + 1)])
+    ids = pa.array([id_form.format(i) for i in range(rows // 120 + 1)])
     moments = pd.to_datetime(1_709_251_200 + rng.integers(0, 30 * 86_400, 200_000), unit="s")
     times = pa.array(moments.strftime(form) if form else moments)
     return pa.table(
@@ -45,30 +52,30 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def write(path: Path, rows: int, form: str | None) -> None:
+def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
     if form:
         plain = pyarrow.csv.WriteOptions(quoting_style="none")
-        pyarrow.csv.write_csv(table(rows, form), path, plain)
+        pyarrow.csv.write_csv(table(rows, form, id_form), path, plain)
     else:
-        pyarrow.parquet.write_table(table(rows, form), path)
+        pyarrow.parquet.write_table(table(rows, form, id_form), path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv-rows", type=int, default=10_000_000)
     parser.add_argument("--parquet-rows", type=int, default=12_000_000)
-    parser.add_argument("--repeats", type=int, default=3, help="each side's fastest run counts")
+    parser.add_argument("--repeats", type=int, default=5, help="each side's fastest run counts")
     parser.add_argument("--only", choices=FORMS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")
     args = parser.parse_args()
     print("| File | Rows | Linkcore | pandas | Ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in [args.only] if args.only else FORMS:
-            form = FORMS[name]
+            form, id_form = FORMS[name]
             rows = args.csv_rows if form else args.parquet_rows
             path = Path(args.keep or scratch, f"{name}-{rows}")
             if not path.exists():
-                write(path, rows, form)
+                write(path, rows, form, id_form)
             sides = partial(read_records, path), partial(with_pandas, path, form)
             runs = [[timed(side) for side in sides] for _ in range(args.repeats)]
             ours, theirs = map(min, zip(*runs, strict=True))
