@@ -49,9 +49,7 @@ class Evaluation:
 
     def correct_at_precision(self, precision: float) -> int:
         """Correct links in the longest run, from the most confident down, that is this precise."""
-        correct = np.cumsum(self.right)
-        enough = correct >= precision * np.arange(1, len(correct) + 1) - 1e-9
-        return int(correct[enough].max(initial=0))
+        return int(self.right[: precise_run(self.right, precision)].sum())
 
     def at(self, eccentricity: float) -> OperatingPoint:
         kept = self.linkage.eccentricity >= eccentricity
@@ -79,3 +77,9 @@ def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
     width = np.int64(linkage.second.people)
     right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
     return Evaluation(linkage, right, len(truth))
+
+
+def precise_run(right: Flags | Floats, precision: float) -> int:
+    """The length of the longest run of links, from the first, that is this precise."""
+    is_precise = np.cumsum(right) >= precision * np.arange(1, len(right) + 1) - 1e-9
+    return int(np.flatnonzero(is_precise).max(initial=-1)) + 1

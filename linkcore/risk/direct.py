@@ -1,20 +1,16 @@
 """Links short-lived pseudonyms straight to an attacker's people, many to one, without rejoining."""
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import hstack
 
 from linkcore.arrays import Floats, Ints
-from linkcore.binning import assign_places, count_matrix, number_pairs, number_values
+from linkcore.binning import assign_places, number_pairs, number_values
 from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.risk.evidence import best_profiles, log_likelihoods
+from linkcore.risk.evidence import HABIT_ODDS, best_profiles, habit_evidence, usual_budget
 
 _SCALES_M = (150.0, 500.0, 2000.0)
-_HABIT_ODDS = 2.0
 _MEETING_ODDS = 0.3
-_PRIOR_RECORDS = 3
 _SLOTS_US = (HOUR_US // 2, 2 * HOUR_US)
-_PAIRS_ANYWAY = 100_000_000
-_PAIRS_PER_ENTRY = 50
 
 
 def likeliest_owners(
@@ -35,21 +31,10 @@ def likeliest_owners(
     parts = []
     for cell_m in sizes_m[: 1 if own.by_place or own.towers else None]:
         places = assign_places(pieces, own, cell_m=cell_m).of_records
-        parts.append(_evidence(pieces, own, places, _HABIT_ODDS))
+        parts.append(habit_evidence(pieces, own, places, HABIT_ODDS))
         for slot in slots:
-            parts.append(_evidence(pieces, own, number_pairs(places, slot)[0], _MEETING_ODDS))
+            parts.append(habit_evidence(pieces, own, number_pairs(places, slot)[0], _MEETING_ODDS))
     seen, weights = (hstack(side, format="csr") for side in zip(*parts, strict=True))
-    budget = _PAIRS_ANYWAY + _PAIRS_PER_ENTRY * seen.nnz
-    found = best_profiles(seen, weights, 1, budget, np.random.default_rng([seed, 9]))
+    found = best_profiles(seen, weights, 1, usual_budget(seen), np.random.default_rng([seed, 9]))
     lead = found.best - np.maximum(found.second, 0)
     return found.best_column, np.where(lead > 1e-9, lead, 0)
-
-
-def _evidence(
-    pieces: Records, own: Records, keys: tuple[Ints, ...], odds: float
-) -> tuple[csr_array, csr_array]:
-    """How much each pseudonym was at each key, and what that says for each person."""
-    count = int(max(key.max() for key in keys)) + 1
-    seen = count_matrix(pieces, keys[0], count).astype(float).sqrt()
-    crowd = np.bincount(np.concatenate(keys)) / (len(pieces) + len(own))
-    return seen, log_likelihoods(count_matrix(own, keys[1], count), crowd, odds, _PRIOR_RECORDS)

@@ -8,6 +8,7 @@ import numpy as np
 from linkcore.arrays import Flags, Floats, Ints
 from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, run_attack
+from linkcore.linkage.evaluation import precise_run
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.build import take_rows
@@ -17,6 +18,7 @@ from linkcore.risk.adapt import View, as_published, averaged, blur_m, rejoined
 from linkcore.risk.counts import NEARLY_ALL
 from linkcore.risk.direct import likeliest_owners
 from linkcore.risk.draws import sample_of_people
+from linkcore.risk.elimination import eliminate, shares_shown
 from linkcore.risk.rejoin import terms_of
 from linkcore.risk.released import Released
 
@@ -76,6 +78,12 @@ def strongest_attempt(
         for own, truth in files:
             for view in [pieces, *views] if released.rotation_days else []:
                 yield from _directly(view, own, truth, released, seed)
+            if (
+                released.is_blurred
+                and len(pieces.records)
+                and _overlap_in_time(pieces.records, own)
+            ):
+                yield from _by_elimination(pieces, own, truth, released, seed)
             for view in views:
                 if _overlap_in_time(view.records, own):
                     yield from _binned([_BY_TIME], view, own, truth, released, seed)
@@ -143,13 +151,29 @@ def _binned(
 def _directly(
     pieces: View, own: Records, truth: Truth, released: Released, seed: int
 ) -> Iterator[Attempt]:
-    """Every pseudonym's link, and then only the surest for each of the attacker's people."""
     match, lead = likeliest_owners(pieces.records, own, blur_m(released), released.window_min, seed)
-    every = most_confident_first(lead, seed)
-    surest = every[np.sort(np.unique(match[every], return_index=True)[1])]
-    for claims in (every, surest):
-        exposure = _checked(pieces.owner[claims], match[claims], truth, released.original.people)
+    order = most_confident_first(lead, seed)
+    for exposure in _every_or_surest(pieces.owner[order], match[order], truth, released):
         yield Attempt(exposure, "many pseudonyms to one person")
+
+
+def _by_elimination(
+    pieces: View, own: Records, truth: Truth, released: Released, seed: int
+) -> Iterator[Attempt]:
+    for shown in shares_shown(released):
+        claims = eliminate(pieces.records, own, released, shown, seed)
+        order = most_confident_first(np.exp(claims.log_odds), seed)
+        guessed = pieces.owner[claims.pseudonym[order]]
+        for exposure in _every_or_surest(guessed, claims.person[order], truth, released):
+            yield Attempt(exposure, "elimination")
+
+
+def _every_or_surest(
+    guessed: Ints, known: Ints, truth: Truth, released: Released
+) -> Iterator[Floats]:
+    """Every link, and then only the first for each of the attacker's people."""
+    for links in slice(None), np.sort(np.unique(known, return_index=True)[1]):
+        yield _checked(guessed[links], known[links], truth, released.original.people)
 
 
 def _overlap_in_time(first: Records, second: Records) -> bool:
@@ -192,8 +216,7 @@ def most_confident_first(confidence: Floats, seed: int) -> Ints:
 
 def reliably_linked(person: Ints, right: Flags | Floats, people: int) -> Floats:
     """Each person's chance of a right link in the longest run, from the top, that is 90% right."""
-    is_precise = np.cumsum(right) >= PRECISION * np.arange(1, len(right) + 1) - 1e-9
-    length = np.flatnonzero(is_precise).max(initial=-1) + 1
+    length = precise_run(right, PRECISION)
     exposure = np.zeros(people)
     np.maximum.at(exposure, person[:length], right[:length].astype(float))
     return exposure

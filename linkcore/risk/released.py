@@ -39,6 +39,11 @@ class Released:
         return cls(records, records, np.arange(records.people), np.arange(len(records)))
 
     @property
+    def is_blurred(self) -> bool:
+        """Whether places, times or who is who have been made less exact."""
+        return bool(self.cell_m or self.noise_m or self.window_min or self.rotation_days)
+
+    @property
     def publishable(self) -> Flags | None:
         """The original rows that, for all an attacker knows, are in the release. None means all."""
         if self.in_period is None or self.in_scope is None:

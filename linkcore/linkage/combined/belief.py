@@ -43,6 +43,19 @@ def believe(
     return Belief(np.log(odds * free_a * free_b), total)
 
 
+def given_rivals(log_odds: Floats, a: Ints, b: Ints, people: tuple[int, int]) -> Floats:
+    """The log odds of each pair among its rivals, from its log odds against neither having a
+    partner."""
+    excess = np.zeros(people[0])
+    np.maximum.at(excess, a, log_odds - _GREATEST_LOG_ODDS)
+    odds = np.exp(np.maximum(log_odds - excess[a], -60))
+    free_a, free_b = np.ones(len(a)), np.ones(len(a))
+    for _ in range(_ROUNDS // 4):
+        _pass_messages(odds, a, people[0], free_b, free_a)
+        _pass_messages(odds, b, people[1], free_a, free_b)
+    return np.log(odds * free_a * free_b)
+
+
 @compiled
 def _pass_messages(odds: Floats, person: Ints, people: int, heard: Floats, free: Floats) -> float:
     """Set `free` to the chance that each pair's person has no other partner; sum the beliefs."""
