@@ -39,6 +39,8 @@ _COST_OF_A_BIN = 0.2
 _HABIT_WEIGHT = 0.5
 _NOBODY = 0.05
 """The odds that someone who was seen has no pseudonym in that term."""
+_PAIRS = 2_000_000_000
+"""Beyond the usual budget, since here even crowded bins tell much when taken together."""
 _BLOCK_PAIRS = 200_000
 
 
@@ -73,15 +75,19 @@ def eliminate(pieces: Records, own: Records, released: Released, shown: float, s
     hits, all_missed = _weigh(sightings, present, crowd[own_term[first]], shown)
     size = present.sum(axis=1)
     cost = _COST_OF_A_BIN * (size - (np.bincount(term, size, len(crowd)) / crowd)[term])
-    found = best_profiles(hits, present, _SHORTLIST, usual_budget(hits), rng, cost)
+    found = best_profiles(hits, present, _SHORTLIST, _PAIRS + usual_budget(hits), rng, cost)
 
     row, choice = np.nonzero(found.columns >= 0)
     pseudonym, person = found.columns[row, choice], own.person[first][row]
-    fit = found.shared[row, choice] - cost[pseudonym]
+    # The search leaves out the most crowded bins if it must, but the shortlist is scored in full.
+    fit = _products(hits, present, row, pseudonym)
+    left_out = np.bincount(row, fit - found.shared[row, choice], len(first)) / _SHORTLIST
+    fit -= cost[pseudonym]
     if released.rotation_days:
         fit += _HABIT_WEIGHT * _habits(pieces, own, places, pseudonym, person)
     # The rivals to a shortlist are those left off it, and nobody at all.
-    rivals = np.logaddexp(found.ceiling + np.log(_SHORTLIST / 2), np.log(_NOBODY) - all_missed)
+    unlisted = found.ceiling + left_out + np.log(_SHORTLIST / 2)
+    rivals = np.logaddexp(unlisted, np.log(_NOBODY) - all_missed)
     log_odds = given_rivals(fit - rivals[row], row, pseudonym, (len(first), pieces.people))
     best = np.lexsort((rng.random(len(row)), -log_odds, row))[opens_run(row)]
     return Claims(pseudonym[best], person[best], log_odds[best])
@@ -112,8 +118,13 @@ def _habits(
     """How well the places of each pseudonym suit those of the person in all terms. A place that
     is no likelier for them than for the crowd comes out near 0, and one new to them below it."""
     seen, weights = habit_evidence(pieces, own, places, HABIT_ODDS)
-    lots = np.arange(pieces.people), np.arange(own.people)
-    scores = SparseScores.plain(PRODUCT, seen, weights, lots)
-    blocks = [slice(i, i + _BLOCK_PAIRS) for i in range(0, len(person), _BLOCK_PAIRS)]
-    parts = map_blocks(lambda b: scores.of_pairs(pseudonym[b], person[b]), blocks, "Scoring")
-    return np.concatenate([np.zeros(0), *parts]) - seen.sum(axis=1)[pseudonym]
+    return _products(seen, weights, pseudonym, person) - seen.sum(axis=1)[pseudonym]
+
+
+def _products(these: csr_array, those: csr_array, this: Ints, that: Ints) -> Floats:
+    """The dot product of each pair of rows."""
+    lots = np.arange(these.shape[0]), np.arange(those.shape[0])
+    scores = SparseScores.plain(PRODUCT, these, those, lots)
+    blocks = [slice(i, i + _BLOCK_PAIRS) for i in range(0, len(this), _BLOCK_PAIRS)]
+    parts = map_blocks(lambda pairs: scores.of_pairs(this[pairs], that[pairs]), blocks, "Scoring")
+    return np.concatenate([np.zeros(0), *parts])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -74,32 +75,28 @@ def strongest_attempt(
     possible = np.isin(findable, pieces.owner).sum()
     best = Attempt(np.zeros(people))
 
+    def slow(own: Records, truth: Truth) -> Iterator[Attempt]:
+        others = [name for name in ATTACKS if name not in (DEFAULT_ATTACK, _BY_TIME)]
+        for view in views:
+            yield from _binned(others, view, own, truth, released, seed)
+
     def attempts() -> Iterator[Attempt]:
         for own, truth in files:
             for view in [pieces, *views] if released.rotation_days else []:
                 yield from _directly(view, own, truth, released, seed)
-            if (
-                released.is_blurred
-                and len(pieces.records)
-                and _overlap_in_time(pieces.records, own)
-            ):
-                yield from _by_elimination(pieces, own, truth, released, seed)
+            yield from _by_elimination(pieces, own, truth, released, seed)
             for view in views:
                 if _overlap_in_time(view.records, own):
                     yield from _binned([_BY_TIME], view, own, truth, released, seed)
                 yield _scored(default_attack(view, own, seed), view, truth, people)
-        others = [name for name in ATTACKS if name not in (DEFAULT_ATTACK, _BY_TIME)]
         for own, truth in files:
-            is_small = own.people <= MOST_TARGETS
-            for view in views:
-                if is_small:
-                    yield from _binned(others, view, own, truth, released, seed)
-                elif best.exposed < _FEW * possible:
-                    is_target = sample_of_people(people, MOST_TARGETS, seed)
-                    some = _only_targets(own, truth, is_target, seed)
-                    for attempt in _binned(others, view, *some, released, seed):
-                        exposure = np.where(is_target, attempt.exposure, np.nan)
-                        yield Attempt(exposure, attempt.method)
+            if own.people <= MOST_TARGETS:
+                yield from slow(own, truth)
+            elif best.exposed < _FEW * possible:
+                is_target = sample_of_people(people, MOST_TARGETS, seed)
+                some = _only_targets(own, truth, is_target, seed)
+                for attempt in chain(_by_elimination(pieces, *some, released, seed), slow(*some)):
+                    yield Attempt(np.where(is_target, attempt.exposure, np.nan), attempt.method)
 
     for attempt in attempts():
         best = max(best, attempt, key=lambda found: found.exposed)
@@ -160,6 +157,8 @@ def _directly(
 def _by_elimination(
     pieces: View, own: Records, truth: Truth, released: Released, seed: int
 ) -> Iterator[Attempt]:
+    if not (released.is_blurred and _overlap_in_time(pieces.records, own)):
+        return
     for shown in shares_shown(released):
         claims = eliminate(pieces.records, own, released, shown, seed)
         order = most_confident_first(np.exp(claims.log_odds), seed)
@@ -177,9 +176,10 @@ def _every_or_surest(
 
 
 def _overlap_in_time(first: Records, second: Records) -> bool:
-    return first.time_us.min() <= second.time_us.max() and (
-        second.time_us.min() <= first.time_us.max()
-    )
+    if not (len(first) and len(second)):
+        return False
+    starts, ends = zip(first.extremes_us, second.extremes_us, strict=True)
+    return max(starts) <= min(ends)
 
 
 def _only_targets(own: Records, truth: Truth, is_target: Flags, seed: int) -> tuple[Records, Truth]:

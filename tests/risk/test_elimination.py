@@ -10,7 +10,7 @@ from linkcore.records.build import build_records
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.risk import links
+from linkcore.risk import elimination, links
 from linkcore.risk.assessment import run_attacker
 from linkcore.risk.elimination import eliminate
 from linkcore.risk.released import Released
@@ -81,6 +81,19 @@ def test_coarse_times_with_rotation_stop_a_company_only_if_it_cannot_eliminate(m
     without = run_attacker("same_period", released, settings)
     assert without.count.share < settings.threshold < found.count.share / 2
     assert "elimination" in found.basis
+
+
+def test_where_crowds_are_too_large_to_search_some_people_are_sought_in_full(monkeypatch):
+    released = protect(wanderers(0), Protections(window_min=24 * 60, rotation_days=28), b"test")
+    monkeypatch.setattr(elimination, "_PAIRS", 0)
+    monkeypatch.setattr(elimination, "usual_budget", lambda seen: 10_000)
+    monkeypatch.setattr(links, "views_to_link", lambda released, seed: [])
+    monkeypatch.setattr(links, "_directly", lambda *arguments: [])
+    cut_short = run_attacker("same_period", released, RiskSettings())
+    monkeypatch.setattr(links, "MOST_TARGETS", 10)
+    sampled = run_attacker("same_period", released, RiskSettings())
+    assert cut_short.count.share < 0.5 and sampled.count.share > 0.9
+    assert "10 people drawn at random" in sampled.basis
 
 
 @pytest.mark.parametrize("crowd", ["strangers", "clones"])
