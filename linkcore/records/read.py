@@ -41,8 +41,8 @@ def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
     kinds in `linkcore.records.problems`, rather than guess where a wrong guess would go unseen.
     """
     name = name_of(source)
-    np.empty(_WORKING_BYTES, np.uint8)
     try:
+        np.empty(_WORKING_BYTES, np.uint8)  # freed at once, on purpose
         whole, report = _read_rows(source, name, options)
         pa.default_memory_pool().release_unused()
         columns, ids, repeats = _in_order(whole)

@@ -106,7 +106,7 @@ def _facts(file: Records) -> dict[str, str]:
         dropped = "; ".join(f"{count:,} {why}" for why, count in report.dropped.items() if count)
         facts["Rows"] = f"{report.rows_read:,} read; dropped: {dropped or 'none'}"
         why = (
-            "the file has changed since it was read"
+            "the file was touched after it was read"
             if report.digest
             else "it was not read from a file"
         )

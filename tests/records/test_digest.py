@@ -1,3 +1,4 @@
+import os
 from hashlib import sha256
 
 import pytest
@@ -11,6 +12,7 @@ TABLE = b"user,time,lat,lon\na,2024-03-01 10:00,51.5,0.1\nb,2024-03-01 11:00,51.
 @pytest.fixture
 def path(tmp_path):
     (tmp_path / "records.csv").write_bytes(TABLE)
+    os.utime(tmp_path / "records.csv", (0, 0))  # some disks' clocks tick too slowly for a test
     return tmp_path / "records.csv"
 
 

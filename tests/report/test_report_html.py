@@ -54,6 +54,16 @@ def test_the_report_records_the_file_the_settings_and_the_result(assessment, pat
         assert expected in html
 
 
+def test_the_report_gives_no_digest_for_a_large_file_that_has_changed(path, tmp_path, monkeypatch):
+    monkeypatch.setattr("linkcore.records.files._MAP_FROM_BYTES", 1)
+    copy = tmp_path / "copy.csv"
+    copy.write_bytes(path.read_bytes())
+    released = protect(linkcore.read(copy), PLAN.protections, SECRET)
+    copy.write_bytes(b"changed")
+    html = own_part(assess_risk(released, PLAN.risk))
+    assert "touched after it was read" in html and not re.search("[0-9a-f]{64}", html)
+
+
 def test_the_report_holds_no_ids_coordinates_or_secret(assessment):
     html, released = own_part(assessment), assessment.released
     assert "who-" not in html
