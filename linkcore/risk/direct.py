@@ -4,9 +4,15 @@ import numpy as np
 from scipy.sparse import hstack
 
 from linkcore.arrays import Floats, Ints
-from linkcore.binning import assign_places, number_pairs, number_values
+from linkcore.binning import assign_places, number_pairs
 from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.risk.evidence import HABIT_ODDS, best_profiles, habit_evidence, usual_budget
+from linkcore.risk.evidence import (
+    HABIT_ODDS,
+    best_profiles,
+    habit_evidence,
+    stretches,
+    usual_budget,
+)
 
 _SCALES_M = (150.0, 500.0, 2000.0)
 _MEETING_ODDS = 0.3
@@ -24,10 +30,7 @@ def likeliest_owners(
     """
     sizes_m = sorted({max(size_m, blur_m) for size_m in _SCALES_M})
     slots_us = {max(slot_us, round((window_min or 0) * MINUTE_US)) for slot_us in _SLOTS_US}
-    slots = [
-        number_values([pieces.time_us // slot_us, own.time_us // slot_us])[1]
-        for slot_us in sorted(slots_us)
-    ]
+    slots = [stretches(pieces, own, slot_us) for slot_us in sorted(slots_us)]
     parts = []
     for cell_m in sizes_m[: 1 if own.by_place or own.towers else None]:
         places = assign_places(pieces, own, cell_m=cell_m).of_records

@@ -16,7 +16,6 @@ from linkcore.binning import (
     assign_places,
     count_matrix,
     number_pairs,
-    number_values,
     tally,
 )
 from linkcore.linkage.combined.belief import given_rivals
@@ -24,7 +23,13 @@ from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 from linkcore.parallel import map_blocks
 from linkcore.records.table import DAY_US, MINUTE_US, Records
 from linkcore.risk.adapt import blur_m
-from linkcore.risk.evidence import HABIT_ODDS, best_profiles, habit_evidence, usual_budget
+from linkcore.risk.evidence import (
+    HABIT_ODDS,
+    best_profiles,
+    habit_evidence,
+    stretches,
+    usual_budget,
+)
 from linkcore.risk.released import Released
 from linkcore.runs import opens_run
 
@@ -65,8 +70,8 @@ def eliminate(pieces: Records, own: Records, released: Released, shown: float, s
     rng = np.random.default_rng([seed, 11])
     places = assign_places(pieces, own, cell_m=max(DEFAULT_CELL_M, blur_m(released))).of_records
     slot_us = round(max(DEFAULT_WINDOW_MIN, released.window_min or 0) * MINUTE_US)
-    bins, in_use, _ = number_pairs(places, _numbered(pieces, own, slot_us))
-    term, own_term = _numbered(pieces, own, round((released.rotation_days or 0) * DAY_US))
+    bins, in_use, _ = number_pairs(places, stretches(pieces, own, slot_us))
+    term, own_term = stretches(pieces, own, round((released.rotation_days or 0) * DAY_US))
     term, first = term[pieces.starts[:-1]], np.flatnonzero(opens_run(own.person, own_term))
     crowd = np.maximum(np.bincount(term, minlength=own_term.max() + 1), 1)
 
@@ -91,12 +96,6 @@ def eliminate(pieces: Records, own: Records, released: Released, shown: float, s
     log_odds = given_rivals(fit - rivals[row], row, pseudonym, (len(first), pieces.people))
     best = np.lexsort((rng.random(len(row)), -log_odds, row))[opens_run(row)]
     return Claims(pseudonym[best], person[best], log_odds[best])
-
-
-def _numbered(pieces: Records, own: Records, length_us: int) -> tuple[Ints, ...]:
-    """Each record's stretch of time. A length of 0 makes all time one stretch."""
-    times = (file.time_us for file in (pieces, own))
-    return number_values([us // length_us if length_us else us * 0 for us in times])[1]
 
 
 def _weigh(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import count_matrix
+from linkcore.binning import count_matrix, number_values
 from linkcore.linkage.scan import Scan, scan
 from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 from linkcore.records.table import Records
@@ -35,6 +35,12 @@ def log_likelihoods(counts: csr_array, crowd: Floats, odds: float, prior: float)
     share = weights.data / np.repeat(weights.sum(axis=1) + prior, np.diff(weights.indptr))
     weights.data = np.log1p(odds * share / crowd[weights.indices])
     return weights
+
+
+def stretches(pieces: Records, own: Records, length_us: int) -> tuple[Ints, ...]:
+    """Each record's stretch of time, numbered alike in both. A length of 0 makes all time one."""
+    times = (file.time_us for file in (pieces, own))
+    return number_values([us // length_us if length_us else us * 0 for us in times])[1]
 
 
 def habit_evidence(
