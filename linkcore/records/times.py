@@ -148,9 +148,10 @@ def _fields(texts: pa.Array, rows: Ints, form: Form) -> dict[str, Ints]:
     characters = codes.reshape(len(rows), -1)
     fields = {}
     for name, (start, end) in form.spans.items():
-        value = _number(characters[:, start : min(end, start + 6)])
-        scale = np.int32(10 ** max(6 - end + start, 0))
-        fields[name] = value * scale if name == "fraction" else value
+        digits = characters[:, start : min(end, start + 6)]
+        fields[name] = _number(digits)
+        if name == "fraction":
+            fields[name] = fields[name] * np.int32(10 ** (6 - digits.shape[1]))
     return fields
 
 
@@ -162,11 +163,11 @@ def _number(digits: Ints) -> Ints:
     pair &= 0x0F0F
     pair *= 10 * 256 + 1  # the high byte becomes ten times the first digit plus the second
     pair >>= 8
+    last_two = pair.view(np.int16)
     if width == 2:
-        return pair.view(np.int16)
-    return _number(digits[:, :-2]) * (np.int32 if width > 4 else np.int16)(100) + pair.view(
-        np.int16
-    )
+        return last_two
+    hundred = np.int32(100) if width > 4 else np.int16(100)
+    return _number(digits[:, :-2]) * hundred + last_two
 
 
 def _choose_order(groups: list[dict[str, Ints]], options: ReadOptions, times: Times) -> None:
