@@ -3,7 +3,7 @@
 import streamlit as st
 
 from linkcore.ui.navigation import ROUTES, show_current_page
-from linkcore.ui.server import MIDDLEWARE, lifespan, report_failure
+from linkcore.ui.server.guards import MIDDLEWARE, lifespan, report_failure
 
 app = st.App(
     show_current_page,

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from linkcore.records.read import read_records
+from linkcore.io.read import read_records
 
 ISO, DAY_FIRST = "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S"
 SHORT_IDS, LONG_IDS = "u{:07d}", "u{:035x}"

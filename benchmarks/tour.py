@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from harness import Visitor, chromium, serve
 
 from linkcore.lesson.protecting import TRIALS
-from linkcore.ui.lesson_tour import SCREENS
+from linkcore.ui.learn.tour import SCREENS
 
 LIMIT_S = 1.0
 SECONDS_TO_ANSWER = """control => new Promise(resolve => {

@@ -18,7 +18,7 @@ import pandas as pd
 from fastmob.privacy import location_risk, location_time_risk
 
 import linkcore
-from linkcore.geometry import cell_centres, cell_keys
+from linkcore.core.geometry import cell_centres, cell_keys
 from linkcore.records.table import Records
 from linkcore.risk.unicity import measure_unicity
 

@@ -14,12 +14,12 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from harness import Visitor, chromium, serve
 
 import linkcore
+from linkcore.io.samples import load_sample
 from linkcore.records.study import Study
-from linkcore.release.search import describe_search, search_releases
+from linkcore.release.settings import RiskSettings
 from linkcore.release.wording import WORDINGS
-from linkcore.release.workbench import Workbench
-from linkcore.risk.settings import RiskSettings
-from linkcore.samples import load_sample
+from linkcore.risk.search import describe_search, search_releases
+from linkcore.risk.workbench import Workbench
 
 WATCH = """() => {
     window.shown = new Promise(resolve => {

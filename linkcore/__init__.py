@@ -8,32 +8,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from linkcore.api import link, read
-    from linkcore.cluster import on_cluster
-    from linkcore.errors import LinkcoreError
+    from linkcore.core.cluster import on_cluster
+    from linkcore.core.errors import LinkcoreError
     from linkcore.graphs.analysis import analyse_graphs, mobility_graphs
+    from linkcore.io.samples import load_sample
+    from linkcore.io.truth import read_truth
     from linkcore.linkage.evaluation import evaluate
-    from linkcore.records.truth import read_truth
-    from linkcore.release.export import write_release
-    from linkcore.release.review import assess
     from linkcore.report.html import write_report
+    from linkcore.risk.review import assess, write_release
     from linkcore.risk.unicity import measure_unicity
-    from linkcore.samples import load_sample
     from linkcore.simulation.town import simulate_town
 
 _MODULES = {
-    "LinkcoreError": "errors",
+    "LinkcoreError": "core.errors",
     "analyse_graphs": "graphs.analysis",
-    "assess": "release.review",
+    "assess": "risk.review",
     "evaluate": "linkage.evaluation",
     "link": "api",
-    "load_sample": "samples",
+    "load_sample": "io.samples",
     "measure_unicity": "risk.unicity",
     "mobility_graphs": "graphs.analysis",
-    "on_cluster": "cluster",
+    "on_cluster": "core.cluster",
     "read": "api",
-    "read_truth": "records.truth",
+    "read_truth": "io.truth",
     "simulate_town": "simulation.town",
-    "write_release": "release.export",
+    "write_release": "risk.review",
     "write_report": "report.html",
 }
 __all__ = [

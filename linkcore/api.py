@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from linkcore.binning import DEFAULT_CELL_M, Resolution
+from linkcore.io.options import ReadOptions
+from linkcore.io.read import read_records
+from linkcore.io.towers import read_towers
 from linkcore.linkage.attacks import DEFAULT_ATTACK, run_attack
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
-from linkcore.records.options import ReadOptions
-from linkcore.records.read import read_records
+from linkcore.records.binning import DEFAULT_CELL_M, Resolution
 from linkcore.records.table import Records, check_records
-from linkcore.records.towers import read_towers
 
 
 def read(source: Any, *, towers: Any = None, **options: Any) -> Records:

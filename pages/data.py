@@ -3,12 +3,12 @@
 import streamlit as st
 
 from linkcore.figures.data import records_map, records_timeline
-from linkcore.overview import describe_loading, files_of, overview
+from linkcore.records.overview import describe_loading, files_of, overview
 from linkcore.records.pairing import pair_notices
-from linkcore.ui.corrections import reading_account
-from linkcore.ui.page import chart, headline, show_text, start_page, working
-from linkcore.ui.sources import source_panel
-from linkcore.ui.state import remember
+from linkcore.ui.data.corrections import reading_account
+from linkcore.ui.data.sources import source_panel
+from linkcore.ui.shared.page import chart, headline, show_text, start_page, working
+from linkcore.ui.shared.state import remember
 
 study = start_page("Data", "Were my files read correctly? What was dropped, and why?")
 headline(describe_loading(study))

@@ -1,7 +1,7 @@
 """A ten-minute tour for a projector."""
 
-from linkcore.ui.lesson_tour import prepare_later_steps, set_stage, show_tour
-from linkcore.ui.page import start_page
+from linkcore.ui.learn.tour import prepare_later_steps, set_stage, show_tour
+from linkcore.ui.shared.page import start_page
 
 start_page("Learn", "Why does this work? A tour with its own synthetic people, not your files.")
 set_stage()

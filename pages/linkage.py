@@ -6,18 +6,18 @@ from functools import partial
 import streamlit as st
 
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
-from linkcore.ui.attack_controls import attack_controls, clock_control, contender, tuning_control
-from linkcore.ui.combined_panels import clock_panel, probability_panel
-from linkcore.ui.experiment_panels import (
+from linkcore.ui.linkage.combined import clock_panel, probability_panel
+from linkcore.ui.linkage.controls import attack_controls, clock_control, contender, tuning_control
+from linkcore.ui.linkage.experiments import (
     parameters_panel,
     quartile_panel,
     terms_panel,
     trade_off_panel,
 )
-from linkcore.ui.link_panels import links_panel
-from linkcore.ui.page import friendly_errors, start_page, working
-from linkcore.ui.second_file import two_files
-from linkcore.ui.threshold_panel import threshold_panel
+from linkcore.ui.linkage.links import links_panel
+from linkcore.ui.linkage.threshold import threshold_panel
+from linkcore.ui.shared.page import friendly_errors, start_page, working
+from linkcore.ui.shared.second_file import two_files
 
 study = start_page("Linkage", "Which accounts in the two files can an attacker pair up?")
 

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from linkcore.linkage.attacks import run_attack
-from linkcore.linkage.model_fit import check_fit
-from linkcore.linkage.overlap import measure_overlap
+from linkcore.linkage.paper.model_fit import check_fit
+from linkcore.linkage.paper.overlap import measure_overlap
 from linkcore.linkage.settings import LinkSettings
-from linkcore.ui import overlap_panels as panels
-from linkcore.ui.controls import resolution_controls
-from linkcore.ui.page import friendly_errors, start_page, working
-from linkcore.ui.second_file import two_files
-from linkcore.ui.state import remember
+from linkcore.ui.overlap import panels
+from linkcore.ui.shared.controls import resolution_controls
+from linkcore.ui.shared.page import friendly_errors, start_page, working
+from linkcore.ui.shared.second_file import two_files
+from linkcore.ui.shared.state import remember
 
 study = two_files(start_page("Overlap", "Where and when do the two files meet?"))
 a, b = study.a, study.b

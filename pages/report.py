@@ -4,15 +4,16 @@ import streamlit as st
 
 from linkcore.release.plan import plan_text
 from linkcore.release.protections import Protections
-from linkcore.release.wording import describe_protections, describe_usefulness
+from linkcore.release.wording import describe_protections
+from linkcore.risk.usefulness import describe_usefulness
 from linkcore.risk.wording import lead_sentence
-from linkcore.ui import release_handover as handover
-from linkcore.ui.banner import verdict_banner
-from linkcore.ui.page import friendly_errors, headline, start_page, working
-from linkcore.ui.plan_state import current_plan
-from linkcore.ui.state import desk
-from linkcore.ui.text import facts
-from linkcore.ui.verdict_controls import risk_controls
+from linkcore.ui.report import handover
+from linkcore.ui.shared.banner import verdict_banner
+from linkcore.ui.shared.page import friendly_errors, headline, start_page, working
+from linkcore.ui.shared.plan_state import current_plan
+from linkcore.ui.shared.risk_controls import risk_controls
+from linkcore.ui.shared.state import desk
+from linkcore.ui.shared.text import facts
 
 study = start_page("Report", "What do I file, and what do I hand over?")
 risk_controls(study)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from linkcore.release.protections import Protections
-from linkcore.ui import verdict_panels as panels
-from linkcore.ui.page import friendly_errors, start_page, working
-from linkcore.ui.state import desk
-from linkcore.ui.verdict_controls import risk_controls
+from linkcore.ui.shared.page import friendly_errors, start_page, working
+from linkcore.ui.shared.risk_controls import risk_controls
+from linkcore.ui.shared.state import desk
+from linkcore.ui.verdict import panels
 
 study = start_page("Verdict", "Who would be exposed if file A were shared as it is?")
 settings, as_it_is = risk_controls(study), Protections()

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from linkcore.ui import release_panels as panels
-from linkcore.ui.page import friendly_errors, link_to, start_page, working
-from linkcore.ui.release_controls import protection_controls
-from linkcore.ui.release_outcome import Outcome
-from linkcore.ui.state import desk
-from linkcore.ui.verdict_controls import risk_controls
+from linkcore.ui.shared.page import friendly_errors, link_to, start_page, working
+from linkcore.ui.shared.risk_controls import risk_controls
+from linkcore.ui.shared.state import desk
+from linkcore.ui.what_if import panels
+from linkcore.ui.what_if.controls import protection_controls
+from linkcore.ui.what_if.outcome import Outcome
 
 study = start_page("What if", "What must I change before release, and what does it cost?")
 settings, own = risk_controls(study), desk()

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import linkcore
-from linkcore.binning import Clock, Resolution, assign_places, bin_records
-from linkcore.errors import InputError
-from linkcore.geometry import cell_centres, cell_keys, distance_m
+from linkcore.core.errors import InputError
+from linkcore.core.geometry import cell_centres, cell_keys, distance_m
+from linkcore.records.binning import Clock, Resolution, assign_places, bin_records
 
 
 def table(times, **location):

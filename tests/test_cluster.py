@@ -7,9 +7,9 @@ import pytest
 from distributed import LocalCluster
 
 import linkcore
-from linkcore import cluster as cluster_module
 from linkcore.cli import main
-from linkcore.parallel import watching
+from linkcore.core import cluster as cluster_module
+from linkcore.core.parallel import watching
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from linkcore.cli import COMMANDS, build_parser, main
 from linkcore.linkage.attacks import ATTACKS
 from linkcore.release.plan import parse_plan
 from linkcore.release.protections import Protections
-from linkcore.risk.settings import RiskSettings
+from linkcore.release.settings import RiskSettings
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,13 +8,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LAYERS = [
-    {"errors", "arrays", "parallel", "locations", "labels"},
-    {"runs", "geometry", "cost", "cluster"},
+    {"core"},
     {"records"},
-    {"binning", "ties", "samples"},
-    {"linkage", "graphs", "simulation", "overview"},
-    {"risk"},
+    {"io"},
+    {"linkage", "graphs", "simulation"},
     {"release"},
+    {"attack"},
+    {"risk"},
     {"lesson", "api"},
     {"figures"},
     {"report"},
@@ -73,7 +73,10 @@ def reachable_from(modules):
 
 def test_imports_in_functions_and_attributes_of_modules_are_seen():
     source = "def late():\n    from linkcore.ui import state as s\n    s._visit()"
-    assert set(names_used(source)) == {"linkcore.ui.state", "linkcore.ui.state._visit"}
+    assert set(names_used(source)) == {
+        "linkcore.ui.state",
+        "linkcore.ui.state._visit",
+    }
 
 
 def test_every_module_has_a_layer():
@@ -110,7 +113,7 @@ def test_only_the_dashboard_imports_streamlit():
 def test_no_attack_can_reach_the_truth():
     reached = reachable_from(["linkcore.linkage.attacks", "linkcore.graphs.kernels"])
     assert {"linkcore.linkage.combined.attack", "linkcore.graphs.profile"} <= reached
-    scorers = {"linkcore.linkage.evaluation", "linkcore.records.study", "linkcore.records.truth"}
+    scorers = {"linkcore.linkage.evaluation", "linkcore.records.study", "linkcore.io.truth"}
     assert scorers <= set(FILES)
     assert not reached & scorers
 

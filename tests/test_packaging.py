@@ -12,7 +12,7 @@ from linkcore.ui.navigation import SCREENS
 
 ROOT = Path(__file__).resolve().parents[1]
 PROBE = """
-from linkcore.locations import DASHBOARD_DIR
+from linkcore.core.paths import DASHBOARD_DIR
 
 print(DASHBOARD_DIR)
 """

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from people import CLOSED_PAIRS, RealData, only, split, with_files
 
-from linkcore.binning import assign_places
-from linkcore.geometry import DEGREE_M
+from linkcore.core.geometry import DEGREE_M
+from linkcore.records.binning import assign_places
 from linkcore.records.build import build_records, take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import HOUR_US, MINUTE_US, Records

@@ -17,10 +17,10 @@ from learner import Learner
 from scipy.special import expit
 
 from linkcore.linkage.combined.adaptation import form_opinion
-from linkcore.linkage.combined.belief import believe
 from linkcore.linkage.combined.features import Candidates, describe_candidates
 from linkcore.linkage.combined.network import Network, Weights
 from linkcore.linkage.combined.traces import trace_pair
+from linkcore.linkage.engine.beliefs import believe
 
 EXERCISES = 704
 KINDS = ("two", "one", "town", "two", "one", "pure", "two", "one", "town", "one", "pure")

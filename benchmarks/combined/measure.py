@@ -15,13 +15,13 @@ import pandas as pd
 import people
 
 import linkcore
+from linkcore.io.samples import SAMPLES
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.network import load_weights
 from linkcore.linkage.settings import LinkSettings
-from linkcore.risk.settings import RiskSettings
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.simulated import simulate_second_file
-from linkcore.samples import SAMPLES
 from linkcore.simulation.pure_model import simulate_pure_model
 
 

@@ -5,14 +5,14 @@ import time
 from functools import partial
 
 import linkcore
-from linkcore.binning import Resolution, bin_records
 from linkcore.linkage.attacks import ATTACKS
-from linkcore.linkage.matching import best_matching
+from linkcore.linkage.engine.matching import best_matching
+from linkcore.records.binning import Resolution, bin_records
 from linkcore.records.study import Study
 from linkcore.release.protections import Protections
-from linkcore.release.workbench import Workbench
+from linkcore.release.settings import RiskSettings
 from linkcore.report.html import render_report
-from linkcore.risk.settings import RiskSettings
+from linkcore.risk.workbench import Workbench
 
 TWO_FILES = ("binning", *ATTACKS, "matching")
 FEATURES = ("reading", *TWO_FILES, "graphs", "unicity", "worst case", "what-if", "assess", "report")

@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from timing import LINKCORE, run, town
 
 import linkcore
-from linkcore.linkage.visits import with_values
+from linkcore.linkage.paper.visits import with_values
 
 PANDAS = """
 import sys, time, pandas

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from linkcore.cli import serve
-from linkcore.errors import LinkcoreError
+from linkcore.core.errors import LinkcoreError
 
 COMMANDS = ("inspect", "link", "graphs", "unicity", "assess", "simulate")
 _BAD_INPUT = 2
@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"linkcore: {error}", file=sys.stderr)
         return _BAD_INPUT
     except MemoryError:
-        from linkcore.cost import OUT_OF_MEMORY
+        from linkcore.core.cost import OUT_OF_MEMORY
 
         print(f"linkcore: {OUT_OF_MEMORY}", file=sys.stderr)
         return _BAD_INPUT

@@ -17,13 +17,13 @@ from linkcore.cli.reading import (
     read_true_pairs,
     reading_options,
 )
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
-    from linkcore.records.options import ReadOptions
+    from linkcore.io.options import ReadOptions
     from linkcore.records.study import Study
     from linkcore.release.plan import Plan
-    from linkcore.release.review import Review
+    from linkcore.risk.review import Review
 
 _CHECK_FAILED = 1
 
@@ -50,13 +50,12 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linkcore.cluster import on_cluster
-    from linkcore.records.write import write_atomically
-    from linkcore.release.export import write_release
+    from linkcore.core.cluster import on_cluster
+    from linkcore.io.write import write_atomically
     from linkcore.release.plan import Plan, plan_text, read_plan
-    from linkcore.release.review import review_release
-    from linkcore.release.search import describe_search
     from linkcore.report.html import write_report
+    from linkcore.risk.review import review_release, write_release
+    from linkcore.risk.search import describe_search
 
     inputs = args.file, args.second, args.plan, args.truth, args.towers
     _check_usage(args, inputs)
@@ -159,8 +158,9 @@ def _figures(review: Review) -> dict[str, Any]:
 
 
 def _summary(review: Review, written: dict[str, str]) -> str:
-    from linkcore.release.wording import describe_protections, describe_usefulness
+    from linkcore.release.wording import describe_protections
     from linkcore.risk import wording
+    from linkcore.risk.usefulness import describe_usefulness
 
     assessment = review.assessment
     lines = [

@@ -14,7 +14,7 @@ from linkcore.cli.options import (
     given,
 )
 from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
     from linkcore.graphs.analysis import GraphAnalysis
@@ -69,7 +69,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from linkcore.graphs.analysis import analyse_graphs
-    from linkcore.records.write import write_csv
+    from linkcore.io.write import write_csv
 
     if (args.b is None) != (args.truth is None):
         raise SettingsError("To rank one file against another, give both files and --truth.")

@@ -26,7 +26,7 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linkcore.records.write import write_csv
+    from linkcore.io.write import write_csv
 
     records = read_file(args.file, args, to_analyse=False)
     if args.out:

@@ -16,7 +16,7 @@ from linkcore.cli.options import (
     given,
 )
 from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
     from linkcore.linkage.result import Linkage
@@ -73,9 +73,9 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from linkcore.api import link
-    from linkcore.cluster import on_cluster
+    from linkcore.core.cluster import on_cluster
+    from linkcore.io.write import write_csv
     from linkcore.records.pairing import pair_notices
-    from linkcore.records.write import write_csv
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
         raise SettingsError("The eccentricity must be a number.")

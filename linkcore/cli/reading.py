@@ -9,7 +9,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from linkcore.records.options import ReadOptions
+    from linkcore.io.options import ReadOptions
     from linkcore.records.study import Truth
     from linkcore.records.table import Records
 
@@ -62,8 +62,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def reading_options(path: str, args: argparse.Namespace) -> ReadOptions:
     from pathlib import Path
 
-    from linkcore.records.options import ReadOptions
-    from linkcore.records.towers import read_towers
+    from linkcore.io.options import ReadOptions
+    from linkcore.io.towers import read_towers
 
     chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
     chosen["towers"] = read_towers(args.towers) if args.towers else None
@@ -75,8 +75,8 @@ def reading_options(path: str, args: argparse.Namespace) -> ReadOptions:
 
 def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -> Records:
     """The records of a file or folder. Notices go to standard error."""
-    from linkcore.cost import check_analysis
-    from linkcore.records.read import read_records
+    from linkcore.core.cost import check_analysis
+    from linkcore.io.read import read_records
 
     records = read_records(path, reading_options(path, args))
     if records.report:
@@ -87,7 +87,7 @@ def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -
 
 
 def read_true_pairs(path: str | None, a: Records, b: Records) -> Truth | None:
-    from linkcore.records.truth import read_truth
+    from linkcore.io.truth import read_truth
 
     if not path:
         return None

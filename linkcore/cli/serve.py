@@ -7,8 +7,8 @@ import threading
 import time
 import webbrowser
 
-from linkcore.errors import SettingsError
-from linkcore.locations import DASHBOARD_DIR
+from linkcore.core.errors import SettingsError
+from linkcore.core.paths import DASHBOARD_DIR
 
 LOOPBACK = "127.0.0.1"
 DEMO_VARIABLE = "LINKCORE_DEMO"

@@ -36,8 +36,8 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linkcore.binning import DEFAULT_CELL_M
-    from linkcore.records.write import write_csv
+    from linkcore.io.write import write_csv
+    from linkcore.records.binning import DEFAULT_CELL_M
     from linkcore.risk.unicity import measure_unicity
     from linkcore.risk.verdict import ONE_OFF_IDS, has_one_off_ids
 

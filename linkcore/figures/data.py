@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from linkcore.binning import coordinates
 from linkcore.figures.maps import frame_points, new_map
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, new_figure, plain, translucent
-from linkcore.overview import count_over_time, files_of, gather_spots
+from linkcore.records.binning import coordinates
+from linkcore.records.overview import count_over_time, files_of, gather_spots
 from linkcore.records.study import Study
 
 _COLOURS = {"A": COLOUR_A, "B": COLOUR_B}

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from linkcore.figures.linkage import add_curve, new_precision_recall
 from linkcore.figures.theme import ATTACK_COLOURS, NEUTRAL, new_figure, translucent
-from linkcore.linkage.experiments import Truncation
+from linkcore.linkage.paper.experiments import Truncation
 
 _POISSON = ATTACK_COLOURS["poisson"]
 _MEASURES = {

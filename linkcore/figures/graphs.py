@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
 from linkcore.figures import theme
 from linkcore.figures.theme import NEUTRAL, new_figure, translucent
 from linkcore.graphs.identifiability import Classes, Identifiability

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Ints
 from linkcore.figures.theme import BLUE, GREEN, NEUTRAL, ORANGE, PINK
 from linkcore.lesson.narrowing import Sighting
 from linkcore.lesson.shapes import Routine, Shapes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from linkcore.arrays import Ints
+from linkcore.core.arrays import Ints
 from linkcore.figures.theme import ATTACK_COLOURS, NEUTRAL, new_figure
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.evaluation import Evaluation

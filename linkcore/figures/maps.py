@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
+from linkcore.core.geometry import DEGREE_M
+from linkcore.core.units import length_label
 from linkcore.figures.theme import NEUTRAL, new_figure, translucent
-from linkcore.geometry import DEGREE_M
-from linkcore.labels import length_label
 
 _SMALLEST_SPAN_M = 600
 _OUTLINES_FROM_M = 400_000

@@ -16,7 +16,7 @@ from linkcore.figures.theme import (
     plain,
     translucent,
 )
-from linkcore.linkage.overlap import Overlap
+from linkcore.linkage.paper.overlap import Overlap
 
 SIDE_STYLES = {
     "a": ("In A", COLOUR_A),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from linkcore.arrays import Ints
+from linkcore.core.arrays import Ints
 from linkcore.figures.maps import new_map
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, COLOUR_BOTH, new_figure
 from linkcore.linkage.result import Linkage

@@ -7,11 +7,11 @@ from textwrap import wrap
 import plotly.graph_objects as go
 
 from linkcore.figures.theme import BLUE, GREEN, NEUTRAL, VERMILION, new_figure, translucent
-from linkcore.release.screening import Trial
-from linkcore.release.search import Search, frontier
-from linkcore.release.usefulness import Pictures
 from linkcore.release.wording import describe_protections
 from linkcore.risk.counts import Count
+from linkcore.risk.screening import Trial
+from linkcore.risk.search import Search, frontier
+from linkcore.risk.usefulness import Pictures
 from linkcore.risk.wording import RISK_LABELS
 
 

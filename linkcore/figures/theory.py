@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
 from linkcore.figures.theme import COLOUR_BOTH, NEUTRAL, PINK, SKY, new_figure, translucent
-from linkcore.linkage.model_fit import ModelFit
-from linkcore.linkage.theory import bound_limit, expected_scores, paper_bound
+from linkcore.linkage.paper.model_fit import ModelFit
+from linkcore.linkage.paper.theory import bound_limit, expected_scores, paper_bound
 
 COLOUR_TRUE, COLOUR_FALSE = COLOUR_BOTH, PINK
 _RATES = np.logspace(-6, 1, 57)

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.binning import DEFAULT_CELL_M
-from linkcore.errors import InputError, SettingsError, check_seed
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.errors import InputError, SettingsError, check_seed
 from linkcore.graphs.identifiability import (
     DEFAULT_MAX_N,
     Identifiability,
@@ -22,6 +21,7 @@ from linkcore.graphs.ranking import Ranks, Similarity, best_candidates, true_ran
 from linkcore.graphs.statistics import GraphStatistics, describe_graphs
 from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat, two_file_threat
 from linkcore.graphs.visits import find_visits, find_walks
+from linkcore.records.binning import DEFAULT_CELL_M
 from linkcore.records.study import Truth
 from linkcore.records.table import Records, check_records
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
 
 _HIDDEN, _DIMENSIONS = 96, 24
 _STEPS, _BATCH = 240, 256

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Ints
-from linkcore.errors import SettingsError
+from linkcore.core.arrays import Ints
+from linkcore.core.errors import SettingsError
+from linkcore.core.parallel import report_progress
 from linkcore.graphs.isomorphism import isomorphism_classes
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks
-from linkcore.parallel import report_progress
 
 DEFAULT_MAX_N = 25
 LARGEST_MAX_N = 1000

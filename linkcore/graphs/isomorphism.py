@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from linkcore.arrays import Ints
+from linkcore.core.arrays import Ints
+from linkcore.core.runs import positions_within, starts_of
 from linkcore.graphs.networks import Graphs
-from linkcore.runs import positions_within, starts_of
 
 _FIRST_ROUNDS = 3
 _MOST_ROUNDS = 30

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from linkcore.arrays import Floats, Ints
-from linkcore.errors import SettingsError
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.errors import SettingsError
 from linkcore.graphs import substructures
 from linkcore.graphs.networks import Graphs, side_by_side
 from linkcore.graphs.profile import compare_profiles

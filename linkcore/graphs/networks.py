@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.errors import SettingsError
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.errors import SettingsError
+from linkcore.core.runs import positions_within, starts_of
 from linkcore.graphs.walks import Walks
-from linkcore.runs import positions_within, starts_of
 
 if TYPE_CHECKING:
     import networkx as nx

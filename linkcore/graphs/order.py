@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from linkcore.arrays import Ints
+from linkcore.core.arrays import Ints
+from linkcore.core.runs import positions_within
 from linkcore.graphs.isomorphism import unweighted
 from linkcore.graphs.networks import MOST_PLACES, GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks
-from linkcore.runs import positions_within
 
 HIGHEST_ORDER = 3
 SIGNIFICANCE = 0.01

@@ -7,7 +7,9 @@ label or true pair is used.
 
 import numpy as np
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
+from linkcore.core.parallel import map_blocks
+from linkcore.core.runs import positions_within
 from linkcore.graphs.embedding import learn_embedding
 from linkcore.graphs.networks import MOST_PLACES, Graphs, GraphSettings, build_graphs, side_by_side
 from linkcore.graphs.ranking import Similarity, on_one_blas_thread
@@ -15,8 +17,6 @@ from linkcore.graphs.trails import draw_trails
 from linkcore.graphs.traits import by_weight_alone, fingerprints, measure_traits
 from linkcore.graphs.visits import SPLIT_BETWEEN
 from linkcore.graphs.walks import rank_places
-from linkcore.parallel import map_blocks
-from linkcore.runs import positions_within
 
 _GRAPHS_AT_ONCE = 4000
 _REHEARSED_PAIRS, _REHEARSED_MOVES, _MOST_REHEARSALS = 10_000, 1_500_000, 12

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
-from linkcore.arrays import Floats, Ints
-from linkcore.parallel import report_progress
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.parallel import report_progress
 
 _SCORES_AT_ONCE = 4_000_000
 on_one_blas_thread = threadpool_limits.wrap(1, "blas")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.order import select_orders
 from linkcore.graphs.walks import Walks

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack, vstack
 
-from linkcore.arrays import Ints, compiled
-from linkcore.binning import tally
+from linkcore.core.arrays import Ints, compiled
+from linkcore.core.parallel import map_blocks
 from linkcore.graphs.isomorphism import scramble, unweighted
 from linkcore.graphs.networks import Graphs
-from linkcore.parallel import map_blocks
+from linkcore.records.binning import tally
 
 WL_DEPTH = 2
 _LABELS = 3

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Ints, Texts
-from linkcore.errors import InputError
+from linkcore.core.arrays import Ints, Texts
+from linkcore.core.errors import InputError
+from linkcore.core.parallel import report_progress, watching
 from linkcore.graphs.kernels import KERNELS, PROFILE, compare_graphs, kernel_named
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.ranking import Ranks, random_ranks, true_ranks
 from linkcore.graphs.visits import find_visits, find_walks, split_visits
 from linkcore.graphs.walks import Walks
-from linkcore.parallel import report_progress, watching
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
 

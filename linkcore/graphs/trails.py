@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linkcore.arrays import Ints, compiled
+from linkcore.core.arrays import Ints, compiled
+from linkcore.core.runs import starts_of
 from linkcore.graphs.networks import Graphs
-from linkcore.runs import starts_of
 
 
 def draw_trails(graphs: Graphs, rng: np.random.Generator) -> Ints:

@@ -6,10 +6,10 @@ so that a longer record changes their noise more than their value.
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.runs import positions_within
 from linkcore.graphs.isomorphism import run_hashes, scramble, unweighted
 from linkcore.graphs.networks import Graphs
-from linkcore.runs import positions_within
 
 _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 """Places are grouped by rank: the first, the second, … the 5th and 6th, the 7th to 9th, and on."""

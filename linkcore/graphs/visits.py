@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints
-from linkcore.binning import assign_places
+from linkcore.core.arrays import Flags, Ints
 from linkcore.graphs.walks import Walks, rank_places
+from linkcore.records.binning import assign_places
 from linkcore.records.table import MINUTE_US, Records
-from linkcore.ties import draw_lots
+from linkcore.records.tie_breaks import draw_lots
 
 DENSE_GAP_US = 10 * MINUTE_US
 SHORTEST_STAY_US = 15 * MINUTE_US

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Ints
-from linkcore.runs import opens_run, positions_within, starts_of
+from linkcore.core.arrays import Ints
+from linkcore.core.runs import opens_run, positions_within, starts_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from linkcore.arrays import Flags
-from linkcore.binning import Resolution, bin_records
+from linkcore.core.arrays import Flags
 from linkcore.lesson.town import SEED, from_centre_km, town
+from linkcore.records.binning import Resolution, bin_records
 from linkcore.risk.unicity import measure_unicity
 
 SIGHTINGS = 4

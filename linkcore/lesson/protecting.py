@@ -8,9 +8,9 @@ from linkcore.lesson.narrowing import SHARP, SIGHTINGS
 from linkcore.lesson.town import SEED, town
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.release.usefulness import Pictures, measure_usefulness, original_pictures
-from linkcore.risk.settings import RiskSettings
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.sightings import single_out
+from linkcore.risk.usefulness import Pictures, measure_usefulness, original_pictures
 
 WITNESS = RiskSettings(
     sightings=SIGHTINGS, sighting_m=SHARP.cell_m, sighting_min=SHARP.window_min or 0, seed=SEED

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import Resolution
-from linkcore.linkage.matching import Pairs, best_matching, best_of_each_row
-from linkcore.linkage.poisson import fit_model
-from linkcore.linkage.score import log_phi
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.linkage.engine.matching import Pairs, best_matching, best_of_each_row
+from linkcore.linkage.paper.poisson import fit_model
+from linkcore.linkage.paper.score import log_phi
+from linkcore.linkage.paper.visits import Visits
 from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.visits import Visits
+from linkcore.records.binning import Resolution
 from linkcore.records.build import build_records
 from linkcore.records.table import DAY_US, Records
 from linkcore.simulation.accounts import START_US

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from linkcore.arrays import Floats
-from linkcore.geometry import DEGREE_M
+from linkcore.core.arrays import Floats
+from linkcore.core.geometry import DEGREE_M
 from linkcore.records.table import Records
 from linkcore.simulation.layout import CENTRE_LAT, CENTRE_LON, Positions
 from linkcore.simulation.services import Service

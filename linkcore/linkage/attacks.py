@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from linkcore.errors import SettingsError
-from linkcore.linkage.baselines import hist, nflx, wyci
+from linkcore.core.errors import SettingsError
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.clock import find_offset
 from linkcore.linkage.combined.traces import trace_pair
-from linkcore.linkage.poisson import poisson
+from linkcore.linkage.paper.baselines import hist, nflx, wyci
+from linkcore.linkage.paper.poisson import poisson
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.table import Records

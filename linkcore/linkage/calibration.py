@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Flags, Floats
+from linkcore.core.arrays import Flags, Floats
 
 _BANDS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.linkage.result import Linkage
 from linkcore.records.study import Truth
 

@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.combined.clock import ClockOffset
-from linkcore.linkage.matching import Pairs
+from linkcore.linkage.engine.matching import Pairs
 from linkcore.records.pairing import pair_notices
 from linkcore.records.table import Records
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-from linkcore.binning import Resolution
-from linkcore.errors import SettingsError, check_seed
+from linkcore.core.errors import SettingsError, check_seed
+from linkcore.records.binning import Resolution
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Files in, one validated table out, with an account of every row."""
+"""The validated table of who was where and when, and its bins."""

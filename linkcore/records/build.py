@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints, Texts
+from linkcore.core.arrays import Flags, Floats, Ints, Texts
+from linkcore.core.runs import opens_run
 from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
-from linkcore.runs import opens_run
 
 
 def build_records(

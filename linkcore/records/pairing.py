@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.labels import date_label
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.units import date_label
 from linkcore.records.table import Records
 
 _SAMPLE = 200_000

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import DTypeLike
 
-from linkcore.arrays import Flags, Ints
-from linkcore.parallel import map_blocks
+from linkcore.core.arrays import Flags, Ints
+from linkcore.core.parallel import map_blocks
 
 Columns = dict[str, np.ndarray]
 

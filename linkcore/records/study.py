@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from linkcore.arrays import Ints, Texts
-from linkcore.errors import InputError
+from linkcore.core.arrays import Ints, Texts
+from linkcore.core.errors import InputError
 from linkcore.records.table import Records
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Floats, Ints, Texts
-from linkcore.errors import InputError
+from linkcore.core.arrays import Floats, Ints, Texts
+from linkcore.core.errors import InputError
 from linkcore.records.account import LoadReport
 
 SECOND_US = 1_000_000

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import assign_places, coordinates
-from linkcore.errors import SettingsError
-from linkcore.geometry import cell_keys
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.errors import SettingsError
+from linkcore.core.geometry import cell_keys
+from linkcore.records.binning import assign_places, coordinates
 from linkcore.records.table import Records
 from linkcore.release.protections import Protections
 

@@ -14,12 +14,12 @@ from typing import Any
 import tomli_w
 from charset_normalizer import from_bytes
 
-from linkcore.errors import InputError, SettingsError
-from linkcore.records.options import ReadOptions
+from linkcore.core.errors import InputError, SettingsError
+from linkcore.io.options import ReadOptions
+from linkcore.io.write import FilePath
 from linkcore.records.table import Records
-from linkcore.records.write import FilePath
 from linkcore.release.protections import Protections
-from linkcore.risk.settings import RiskSettings
+from linkcore.release.settings import RiskSettings
 
 FORMAT = 1
 _LARGEST_BYTES = 1_000_000

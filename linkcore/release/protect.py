@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints, Texts
+from linkcore.core.arrays import Flags, Ints, Texts
+from linkcore.core.runs import opens_run
 from linkcore.records.build import from_sorted, without_unused
 from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
 from linkcore.release.draft import Draft
 from linkcore.release.protections import Protections
+from linkcore.release.released import Released
 from linkcore.release.secret import derive, new_secret, pseudonyms
 from linkcore.release.steps import BY_RULE, STEPS, at_published_places
-from linkcore.risk.released import Released
-from linkcore.runs import opens_run
 
 
 def protect(records: Records, protections: Protections, secret: bytes | None = None) -> Released:

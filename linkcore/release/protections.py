@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 
 
 @dataclass(frozen=True)

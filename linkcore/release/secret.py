@@ -9,7 +9,7 @@ import secrets
 
 import numpy as np
 
-from linkcore.arrays import Floats, Texts
+from linkcore.core.arrays import Floats, Texts
 
 
 def new_secret() -> bytes:

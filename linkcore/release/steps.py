@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import DEFAULT_CELL_M
-from linkcore.geometry import EARTH_RADIUS_M, cell_centres, cell_keys
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.geometry import EARTH_RADIUS_M, cell_centres, cell_keys
+from linkcore.records.binning import DEFAULT_CELL_M
+from linkcore.records.local_time import local_hours
 from linkcore.records.table import DAY_US, MINUTE_US, Records
 from linkcore.release.draft import Draft
 from linkcore.release.secret import uniform
-from linkcore.risk.local_time import local_hours
 
 Step = Callable[[Draft, float, bytes], Draft]
 """Takes the draft, the protection's setting and a secret of its own."""

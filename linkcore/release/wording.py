@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from linkcore.labels import duration_label, length_label
+from linkcore.core.units import duration_label, length_label
 from linkcore.records.table import DAY_US, Records
 from linkcore.release.protections import Protections
 from linkcore.release.steps import MIDDLE_OF_NIGHT_H
-from linkcore.release.usefulness import Usefulness
 
 
 def _days(days: float) -> str:
@@ -130,25 +129,3 @@ def describe_protections(protections: Protections) -> str:
     ]
     text = ", ".join(phrases) or "new pseudonyms only"
     return text[0].upper() + text[1:]
-
-
-def describe_usefulness(usefulness: Usefulness) -> dict[str, str]:
-    """Each measure's name and value."""
-    moved = usefulness.moved_m
-    return {
-        "People kept": f"{usefulness.people_kept:,} of {usefulness.people:,}",
-        "Records kept": f"{usefulness.records_kept:,} of {usefulness.records:,}",
-        "Pseudonyms": f"{usefulness.pseudonyms:,}",
-        "Places moved by": "–" if moved is None else length_label(_rounded(moved, 1000)),
-        "Times moved by": duration_label(_rounded(usefulness.moved_min, 60, 1440)),
-        "Heat map error": f"{usefulness.heat_map_error:.0%}",
-        "Hourly profile error": f"{usefulness.hourly_error:.0%}",
-        "Flow error": f"{usefulness.flow_error:.0%}",
-        "Usefulness lost": f"{usefulness.loss:.0%}",
-    }
-
-
-def _rounded(value: float, *larger_units: int) -> float:
-    """To a tenth of the largest unit that it reaches, or else to a whole number."""
-    step = max((unit / 10 for unit in larger_units if value >= unit), default=1)
-    return round(value / step) * step

@@ -9,18 +9,18 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from linkcore.core.units import date_label, duration_label, length_label
 from linkcore.figures.attacker_bars import attacker_bars
 from linkcore.figures.risk import uniqueness_curves
-from linkcore.labels import date_label, duration_label, length_label
+from linkcore.io.write import FilePath, write_atomically
 from linkcore.records.table import Records
-from linkcore.records.write import FilePath, write_atomically
 from linkcore.release.plan import Plan, plan_text
-from linkcore.release.review import Review
-from linkcore.release.usefulness import Usefulness, measure_usefulness
-from linkcore.release.wording import describe_protections, describe_usefulness
+from linkcore.release.wording import describe_protections
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
+from linkcore.risk.review import Review
+from linkcore.risk.usefulness import Usefulness, describe_usefulness, measure_usefulness
 from linkcore.risk.verdict import standing
 
 _CHART_WIDTH = 660

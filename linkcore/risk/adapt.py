@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import coordinates
-from linkcore.geometry import cell_centres, cell_keys
+from linkcore.attack.homes import IS_NIGHT, IS_OFFICE_HOUR, cluster_radius_m, densest
+from linkcore.attack.stitching import rejoin
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.cache import kept_with_first
+from linkcore.core.geometry import cell_centres, cell_keys
+from linkcore.records.binning import coordinates
 from linkcore.records.build import take_rows
+from linkcore.records.local_time import LocalClock, find_local_clock
 from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.risk.homes import IS_NIGHT, IS_OFFICE_HOUR, cluster_radius_m, densest
-from linkcore.risk.local_time import LocalClock, find_local_clock
-from linkcore.risk.memory import kept_with_first
-from linkcore.risk.rejoin import rejoin
-from linkcore.risk.released import Released
+from linkcore.release.released import Released
 
 _PART_OF_DAY = IS_NIGHT + 2 * IS_OFFICE_HOUR
 _LEAST_REPEATS = 2

@@ -10,14 +10,14 @@
 
 from dataclasses import dataclass, field
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.attackers import linkers, run_attacker
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.inference import infer_addresses
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.sightings import single_out
 from linkcore.risk.uniqueness import Uniqueness, measure_uniqueness
 from linkcore.risk.verdict import Verdict, decide, obstacles_in

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.graphs.analysis import rank_by_shape
 from linkcore.records.build import take_rows
 from linkcore.records.pairing import seem_swapped, share_no_place
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
+from linkcore.release.released import Released
+from linkcore.release.settings import ATTACKER_NAMES, RiskSettings
 from linkcore.risk import simulated
 from linkcore.risk.adapt import blur_m, coarsened, rejoined
 from linkcore.risk.counts import Finding
@@ -25,8 +27,6 @@ from linkcore.risk.links import (
     strongest_attempt,
     views_to_link,
 )
-from linkcore.risk.released import Released
-from linkcore.risk.settings import ATTACKER_NAMES, RiskSettings
 from linkcore.risk.verdict import has_one_off_ids
 
 SECOND_FILE = "second_file"

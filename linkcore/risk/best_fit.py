@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, hstack
 
-from linkcore.arrays import Floats, Ints, compiled
-from linkcore.binning import Places, assign_places, coordinates, count_matrix
-from linkcore.geometry import EARTH_RADIUS_M, cell_centres, cell_keys, unit_vectors
+from linkcore.core.arrays import Floats, Ints, compiled
+from linkcore.core.geometry import EARTH_RADIUS_M, cell_centres, cell_keys, unit_vectors
+from linkcore.records.binning import Places, assign_places, coordinates, count_matrix
 from linkcore.records.table import HOUR_US, Records
 
 _NEAREST_CELLS = 48

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
 
 _Z = 1.959964
 NEARLY_ALL = 0.98

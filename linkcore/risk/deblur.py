@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csc_array, hstack
 
-from linkcore.arrays import Floats, Ints, compiled
-from linkcore.binning import assign_places, count_matrix
-from linkcore.geometry import unit_vectors
+from linkcore.core.arrays import Floats, Ints, compiled
+from linkcore.core.geometry import unit_vectors
+from linkcore.records.binning import assign_places, count_matrix
 from linkcore.records.table import Records
 from linkcore.risk.best_fit import Clues, Index, within_reach
 

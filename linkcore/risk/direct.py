@@ -3,16 +3,16 @@
 import numpy as np
 from scipy.sparse import hstack
 
-from linkcore.arrays import Floats, Ints
-from linkcore.binning import assign_places, number_pairs
-from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.risk.evidence import (
+from linkcore.attack.evidence import (
     HABIT_ODDS,
     best_profiles,
     habit_evidence,
     stretches,
     usual_budget,
 )
+from linkcore.core.arrays import Floats, Ints
+from linkcore.records.binning import assign_places, number_pairs
+from linkcore.records.table import HOUR_US, MINUTE_US, Records
 
 _SCALES_M = (150.0, 500.0, 2000.0)
 _MEETING_ODDS = 0.3

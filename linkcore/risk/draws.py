@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Ints
 
 
 def draw_rows(starts: Ints, people: Ints, points: int, rng: np.random.Generator) -> Ints:

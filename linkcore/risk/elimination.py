@@ -9,8 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.arrays import Floats, Ints
-from linkcore.binning import (
+from linkcore.attack.evidence import (
+    HABIT_ODDS,
+    best_profiles,
+    habit_evidence,
+    stretches,
+    usual_budget,
+)
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.parallel import map_blocks
+from linkcore.core.runs import opens_run
+from linkcore.linkage.engine.beliefs import given_rivals
+from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
+from linkcore.records.binning import (
     DEFAULT_CELL_M,
     DEFAULT_WINDOW_MIN,
     assign_places,
@@ -18,20 +29,9 @@ from linkcore.binning import (
     number_pairs,
     tally,
 )
-from linkcore.linkage.combined.belief import given_rivals
-from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
-from linkcore.parallel import map_blocks
 from linkcore.records.table import DAY_US, MINUTE_US, Records
+from linkcore.release.released import Released
 from linkcore.risk.adapt import blur_m
-from linkcore.risk.evidence import (
-    HABIT_ODDS,
-    best_profiles,
-    habit_evidence,
-    stretches,
-    usual_budget,
-)
-from linkcore.risk.released import Released
-from linkcore.runs import opens_run
 
 _SHORTLIST = 12
 _SHOWN = 0.97

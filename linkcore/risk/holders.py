@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from linkcore.arrays import Ints, inlined
-from linkcore.binning import Resolution, assign_places, bin_records, count_matrix
+from linkcore.core.arrays import Ints, inlined
+from linkcore.core.runs import positions_within
+from linkcore.records.binning import Resolution, assign_places, bin_records, count_matrix
 from linkcore.records.table import Records
-from linkcore.runs import positions_within
 
 Words = NDArray[np.uint64]
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.geometry import EARTH_RADIUS_M, cell_centres, cell_keys, unit_vectors
+from linkcore.attack.homes import Spots, find_addresses
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.cache import kept_with_first
+from linkcore.core.geometry import EARTH_RADIUS_M, cell_centres, cell_keys, unit_vectors
 from linkcore.records.table import Records
+from linkcore.release.released import Released
 from linkcore.risk.adapt import local_clock, rejoined
 from linkcore.risk.counts import Count, Finding
-from linkcore.risk.homes import Spots, find_addresses
-from linkcore.risk.memory import kept_with_first
-from linkcore.risk.released import Released
 
 FOUND_WITHIN_M = 500.0
 

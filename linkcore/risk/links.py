@@ -6,22 +6,22 @@ from itertools import chain
 
 import numpy as np
 
-from linkcore.arrays import Flags, Floats, Ints
-from linkcore.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
+from linkcore.attack.stitching import terms_of
+from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, run_attack
 from linkcore.linkage.evaluation import precise_run
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
+from linkcore.records.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
 from linkcore.records.build import take_rows
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
+from linkcore.release.released import Released
 from linkcore.risk.adapt import View, as_published, averaged, blur_m, rejoined
 from linkcore.risk.counts import NEARLY_ALL
 from linkcore.risk.direct import likeliest_owners
 from linkcore.risk.draws import sample_of_people
 from linkcore.risk.elimination import eliminate, shares_shown
-from linkcore.risk.rejoin import terms_of
-from linkcore.risk.released import Released
 
 PRECISION = 0.9
 MOST_TARGETS = 3000

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.parallel import report_progress
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.parallel import report_progress
+from linkcore.core.runs import opens_run
 from linkcore.records.build import take_rows
 from linkcore.records.table import DAY_US, MINUTE_US, Records
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.adapt import View, as_published, averaged, coarsened, rejoined
 from linkcore.risk.best_fit import Clues, Index, credit_best_fits, index_and_clues, look_up
 from linkcore.risk.counts import NEARLY_ALL, Finding
 from linkcore.risk.deblur import with_deblurred_habits
 from linkcore.risk.draws import draw_rows, draw_targets, target_lots
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
-from linkcore.runs import opens_run
 
 _NAME = "acquaintance"
 _LEAST_TRIALS = 2000

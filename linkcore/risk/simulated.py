@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints
-from linkcore.errors import InputError
-from linkcore.geometry import DEGREE_M
+from linkcore.core.arrays import Flags, Ints
+from linkcore.core.errors import InputError
+from linkcore.core.geometry import DEGREE_M
+from linkcore.core.runs import opens_run
 from linkcore.records.build import take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
-from linkcore.runs import opens_run
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 
 _WEEK_US = 7 * DAY_US
 _GAP_US = 3 * HOUR_US

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Floats, Ints, compiled
-from linkcore.binning import DEFAULT_CELL_M
-from linkcore.errors import SettingsError, check_seed
+from linkcore.core.arrays import Floats, Ints, compiled
+from linkcore.core.errors import SettingsError, check_seed
+from linkcore.records.binning import DEFAULT_CELL_M
 from linkcore.records.table import Records, check_records
 from linkcore.risk.counts import Count
 from linkcore.risk.draws import draw_rows, draw_targets

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Flags
-from linkcore.binning import assign_places, count_matrix
+from linkcore.core.arrays import Flags
 from linkcore.graphs.analysis import unique_graph_count
+from linkcore.records.binning import assign_places, count_matrix
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.adapt import rejoined
 from linkcore.risk.counts import Count
 from linkcore.risk.holders import bin_of_records, index_holders
 from linkcore.risk.inference import match_addresses
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.unicity import random_matches
 from linkcore.risk.worst_case import fewest_matches
 

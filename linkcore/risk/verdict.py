@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 
 from linkcore.records.table import Records
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 
 Verdict = Literal["above_threshold", "below_threshold", "cannot_assess"]
 

@@ -1,10 +1,10 @@
 """An assessment in plain words, for pages, the report and the command line alike."""
 
-from linkcore.labels import duration_label, length_label
+from linkcore.core.units import duration_label, length_label
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count
 from linkcore.risk.inference import FOUND_WITHIN_M
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.uniqueness import POINTS, Uniqueness
 from linkcore.risk.verdict import standing
 

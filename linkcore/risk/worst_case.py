@@ -6,8 +6,8 @@ remaining items together, or the best of them at their most effective, cannot be
 
 import numpy as np
 
-from linkcore.arrays import Flags, Ints, compiled
-from linkcore.parallel import map_blocks
+from linkcore.core.arrays import Flags, Ints, compiled
+from linkcore.core.parallel import map_blocks
 from linkcore.risk.holders import Holders, Words, ones
 
 _BLOCK = 256

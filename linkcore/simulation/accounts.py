@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkcore.arrays import Ints, Texts
-from linkcore.errors import SettingsError, check_seed
+from linkcore.core.arrays import Ints, Texts
+from linkcore.core.errors import SettingsError, check_seed
 from linkcore.records.study import Truth
 
 START_US = int(np.datetime64("2024-02-05T00:00", "us").astype(np.int64))

@@ -6,8 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
+from linkcore.io.write import csv_bytes, write_atomically
 from linkcore.records.study import Study
-from linkcore.records.write import csv_bytes, write_atomically
 
 
 def study_tables(study: Study) -> dict[str, pd.DataFrame]:

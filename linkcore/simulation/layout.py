@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from linkcore.arrays import Floats, Ints
-from linkcore.geometry import DEGREE_M
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.geometry import DEGREE_M
 
 Positions = NDArray[np.complex128]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.errors import SettingsError
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.errors import SettingsError
 from linkcore.records.build import build_records
 from linkcore.records.study import Study
 from linkcore.records.table import HOUR_US, Records

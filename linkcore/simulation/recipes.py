@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from linkcore.io.samples import SAMPLE_DIR
 from linkcore.records.study import Study
-from linkcore.samples import SAMPLE_DIR
 from linkcore.simulation.files import study_tables, write_tables
 from linkcore.simulation.services import Service
 from linkcore.simulation.town import simulate_town, through_towers

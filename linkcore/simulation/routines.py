@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
 from linkcore.simulation.layout import Layout, Positions
 
 

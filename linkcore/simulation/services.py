@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.errors import SettingsError
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.errors import SettingsError
 from linkcore.simulation.layout import Positions
 from linkcore.simulation.routines import Doing, Residents, whereabouts
 

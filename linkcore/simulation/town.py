@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.binning import assign_places, coordinates
-from linkcore.errors import SettingsError
-from linkcore.parallel import map_blocks
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.errors import SettingsError
+from linkcore.core.parallel import map_blocks
+from linkcore.records.binning import assign_places, coordinates
 from linkcore.records.study import Study
 from linkcore.records.table import SECOND_US, Records, Towers
 from linkcore.simulation.accounts import (

@@ -6,8 +6,8 @@ import streamlit as st
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
-from linkcore.locations import ASSETS_DIR, DASHBOARD_DIR
-from linkcore.ui.warm_up import wait_for_imports
+from linkcore.core.paths import ASSETS_DIR, DASHBOARD_DIR
+from linkcore.ui.server.warm_up import wait_for_imports
 
 
 class Screen(NamedTuple):

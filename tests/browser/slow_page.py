@@ -4,8 +4,8 @@ import time
 
 import streamlit as st
 
-from linkcore.parallel import map_blocks
-from linkcore.ui.page import start_page, working
+from linkcore.core.parallel import map_blocks
+from linkcore.ui.shared.page import start_page, working
 
 
 def step(_):

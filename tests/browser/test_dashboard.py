@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from harness import Visitor, serve, upload
 
-from linkcore.locations import DASHBOARD_DIR
-from linkcore.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from linkcore.core.paths import DASHBOARD_DIR
+from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from linkcore.ui.navigation import SCREENS
 
 SAMPLE_TITLE = SAMPLES[DEFAULT_SAMPLE].title

@@ -5,7 +5,7 @@ import re
 from harness import Visitor
 
 from linkcore.graphs.analysis import unique_graph_count
-from linkcore.samples import load_sample
+from linkcore.io.samples import load_sample
 
 
 def test_every_tab_works_on_the_sample(browser, server):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from linkcore.cli import build_parser
-from linkcore.errors import LinkcoreError
+from linkcore.core.errors import LinkcoreError
 
 ROWS = """user,time,lat,lon
 007,2024-03-01T10:00:00Z,51.5,0.0

@@ -9,7 +9,7 @@ from graph_cases import graphs_of, habitual_routes, records_of, walks_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.graphs.analysis import mobility_graphs
 from linkcore.graphs.networks import GraphSettings
 from linkcore.graphs.order import select_orders

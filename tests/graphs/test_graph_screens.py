@@ -7,9 +7,9 @@ import pytest
 from graph_cases import records_of
 from streamlit.testing.v1 import AppTest
 
-from linkcore.locations import DASHBOARD_DIR
+from linkcore.core.paths import DASHBOARD_DIR
 from linkcore.records.study import Study
-from linkcore.ui.state import Visit
+from linkcore.ui.shared.state import Visit
 
 TABS = {
     "Shapes": "hide one another",

@@ -6,7 +6,7 @@ import pytest
 from graph_cases import graphs_of, habitual_routes, records_of, renumbered
 
 import linkcore
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.graphs import kernels, ranking
 from linkcore.graphs.analysis import analyse_graphs, rank_by_shape, unique_graph_count
 from linkcore.graphs.kernels import KERNELS, as_grakel, compare_graphs

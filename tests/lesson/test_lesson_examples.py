@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from linkcore.geometry import cell_keys
+from linkcore.core.geometry import cell_keys
 from linkcore.graphs.analysis import mobility_graphs, unique_graph_count
 from linkcore.lesson import six_people as six
 from linkcore.lesson.narrowing import narrowing
@@ -14,7 +14,7 @@ from linkcore.lesson.protecting import PREDICTIONS, TRIALS, Outcome, try_protect
 from linkcore.lesson.shapes import PLACES_DRAWN, shapes
 from linkcore.lesson.town import from_centre_km, town
 from linkcore.linkage.attacks import run_attack
-from linkcore.linkage.poisson import pair_scores
+from linkcore.linkage.paper.poisson import pair_scores
 from linkcore.records.table import DAY_US
 from linkcore.simulation.accounts import START_US
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from linkcore.linkage.score import log_phi
+from linkcore.linkage.paper.score import log_phi
 from linkcore.records.build import build_records
 from linkcore.records.table import HOUR_US
 

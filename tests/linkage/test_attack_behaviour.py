@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import linkcore
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.linkage.attacks import ATTACKS
 from linkcore.linkage.evaluation import evaluate
 from linkcore.records.build import build_records

@@ -5,10 +5,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from linkcore.linkage.attacks import run_attack
-from linkcore.linkage.matching import best_matching
-from linkcore.linkage.poisson import pair_scores
+from linkcore.linkage.engine.matching import best_matching
+from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
+from linkcore.linkage.paper.poisson import pair_scores
 from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
 
 
 def random_case(seed, **settings):

@@ -7,16 +7,16 @@ import pytest
 from scipy.special import expit
 
 import linkcore
+from linkcore.io.samples import SAMPLES
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.calibration import expected_curve, reliability
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.belief import believe
 from linkcore.linkage.combined.features import Describer
 from linkcore.linkage.combined.traces import SCALES_M, trace_pair
+from linkcore.linkage.engine.beliefs import believe
 from linkcore.records.build import build_records, take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import HOUR_US
-from linkcore.samples import SAMPLES
 from linkcore.simulation.pure_model import simulate_pure_model
 
 

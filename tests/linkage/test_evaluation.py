@@ -4,14 +4,14 @@ import pytest
 import linkcore
 from linkcore.linkage.attacks import run_attack
 from linkcore.linkage.evaluation import OperatingPoint, evaluate
-from linkcore.linkage.experiments import (
+from linkcore.linkage.paper.experiments import (
     accuracy_by_quartile,
     parameters_over_time_bins,
     truncations,
 )
+from linkcore.linkage.paper.tuning import tune_with_truth
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.tuning import tune_with_truth
 from linkcore.records.study import Truth
 
 

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from linkcore.binning import Resolution
+from linkcore.core.geometry import cell_keys
+from linkcore.core.paths import DASHBOARD_DIR
 from linkcore.figures.overlap import overlap_bars
-from linkcore.geometry import cell_keys
-from linkcore.linkage.overlap import SIDES, BinCounts, measure_overlap, overlap_by_size
-from linkcore.locations import DASHBOARD_DIR
+from linkcore.linkage.paper.overlap import SIDES, BinCounts, measure_overlap, overlap_by_size
+from linkcore.records.binning import Resolution
 from linkcore.records.build import build_records
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.simulation.town import simulate_town
-from linkcore.ui.state import Visit
+from linkcore.ui.shared.state import Visit
 
 
 def visits(*rows, places=("cafe", "park", "zoo")):

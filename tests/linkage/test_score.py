@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, poisson
 
-from linkcore.linkage.score import log_phi
+from linkcore.linkage.paper.score import log_phi
 
 
 @pytest.mark.parametrize(

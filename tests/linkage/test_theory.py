@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 from scipy.stats import binom, poisson
 
-from linkcore.binning import Resolution
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.linkage.attacks import run_attack
-from linkcore.linkage.model_fit import check_fit, describe_fit, rates_if
-from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.theory import (
+from linkcore.linkage.paper.model_fit import check_fit, describe_fit, rates_if
+from linkcore.linkage.paper.theory import (
     bound_limit,
     draw_scores,
     expected_scores,
     paper_bound,
     total_gap,
 )
+from linkcore.linkage.settings import LinkSettings
+from linkcore.records.binning import Resolution
 from linkcore.simulation.pure_model import simulate_pure_model
 from linkcore.simulation.town import simulate_town
 

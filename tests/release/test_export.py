@@ -9,13 +9,13 @@ import pytest
 from scipy import stats
 
 import linkcore
-from linkcore.errors import SettingsError
-from linkcore.records.source import Upload
+from linkcore.core.errors import SettingsError
+from linkcore.io.source import Upload
 from linkcore.records.table import Towers
 from linkcore.release.export import release_csv
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.risk.released import Released
+from linkcore.release.released import Released
 
 
 @pytest.fixture(scope="module")

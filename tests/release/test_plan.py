@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from linkcore.errors import LinkcoreError
-from linkcore.records.options import ReadOptions
+from linkcore.core.errors import LinkcoreError
+from linkcore.io.options import ReadOptions
 from linkcore.release.plan import Plan, parse_plan, plan_text, read_plan
 from linkcore.release.protections import Protections
-from linkcore.risk.settings import RiskSettings
+from linkcore.release.settings import RiskSettings
 
 STORED = Path(__file__).with_name("plan_format_1.toml")
 

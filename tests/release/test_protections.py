@@ -8,15 +8,15 @@ import pytest
 from scipy import stats
 
 import linkcore
-from linkcore.errors import SettingsError
-from linkcore.geometry import cell_keys, distance_m
+from linkcore.core.errors import SettingsError
+from linkcore.core.geometry import cell_keys, distance_m
+from linkcore.records.local_time import local_hours
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
 from linkcore.release.steps import STEPS
-from linkcore.release.usefulness import measure_usefulness
 from linkcore.release.wording import WORDINGS, describe_protections
-from linkcore.risk.local_time import local_hours
+from linkcore.risk.usefulness import measure_usefulness
 
 SECRET = b"fixed for the tests"
 

@@ -7,12 +7,12 @@ import pytest
 
 import linkcore
 from linkcore.records.study import Study
-from linkcore.release import screening, workbench
 from linkcore.release.protections import Protections
-from linkcore.release.search import describe_search, frontier, search_releases
-from linkcore.release.workbench import Workbench
+from linkcore.release.settings import RiskSettings
+from linkcore.risk import screening, workbench
 from linkcore.risk.counts import Finding
-from linkcore.risk.settings import RiskSettings
+from linkcore.risk.search import describe_search, frontier, search_releases
+from linkcore.risk.workbench import Workbench
 
 QUICK = RiskSettings(threshold=0.25, attackers=("acquaintance", "home_work"))
 

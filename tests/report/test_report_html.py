@@ -9,9 +9,9 @@ import linkcore
 from linkcore.release.plan import Plan
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.release.settings import RiskSettings
 from linkcore.report.html import render_report
 from linkcore.risk.assessment import assess_risk
-from linkcore.risk.settings import RiskSettings
 
 PLAN = Plan(RiskSettings(attackers=("acquaintance", "home_work")), Protections(noise_m=100))
 SECRET = b"a secret that must stay out"
@@ -55,7 +55,7 @@ def test_the_report_records_the_file_the_settings_and_the_result(assessment, pat
 
 
 def test_the_report_gives_no_digest_for_a_large_file_that_has_changed(path, tmp_path, monkeypatch):
-    monkeypatch.setattr("linkcore.records.files._MAP_FROM_BYTES", 1)
+    monkeypatch.setattr("linkcore.io.files._MAP_FROM_BYTES", 1)
     copy = tmp_path / "copy.csv"
     copy.write_bytes(path.read_bytes())
     released = protect(linkcore.read(copy), PLAN.protections, SECRET)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.geometry import DEGREE_M
+from linkcore.core.geometry import DEGREE_M
 from linkcore.records.build import build_records
 from linkcore.records.table import DAY_US, HOUR_US
 

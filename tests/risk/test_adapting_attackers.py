@@ -11,11 +11,11 @@ from linkcore.records.study import Truth
 from linkcore.records.table import HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk import links
 from linkcore.risk.adapt import rejoined
 from linkcore.risk.assessment import conclude, run_attacker, single_out
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.simulated import same_period
 
 USUAL = RiskSettings()

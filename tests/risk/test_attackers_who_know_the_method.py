@@ -7,16 +7,17 @@ import pytest
 from crowds import at_places, commuters
 
 import linkcore
+from linkcore.attack import stitching as rejoin
 from linkcore.records.study import Truth
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.risk import attackers, links, rejoin, sightings
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
+from linkcore.risk import attackers, links, sightings
 from linkcore.risk.adapt import as_published, rejoined
 from linkcore.risk.assessment import conclude, run_attacker, single_out
 from linkcore.risk.counts import Finding
 from linkcore.risk.draws import sample_of_people
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.simulated import other_period
 
 USUAL = RiskSettings()

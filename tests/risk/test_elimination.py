@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from crowds import MONDAY_US, clones, ids
 
-from linkcore.linkage.combined.belief import given_rivals
+from linkcore.linkage.engine.beliefs import given_rivals
 from linkcore.records.build import build_records
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk import elimination, links
 from linkcore.risk.assessment import run_attacker
 from linkcore.risk.elimination import eliminate
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 
 
 def on_one_day(traces):

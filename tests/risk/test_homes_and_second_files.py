@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from crowds import at_places, commuters
 
-from linkcore.errors import InputError
-from linkcore.geometry import distance_m
+from linkcore.core.errors import InputError
+from linkcore.core.geometry import distance_m
+from linkcore.records.local_time import local_hours
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.assessment import assess_risk
 from linkcore.risk.inference import true_addresses
-from linkcore.risk.local_time import local_hours
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.simulated import simulate_second_file
 
 USUAL = RiskSettings()

@@ -7,11 +7,11 @@ from crowds import at_places, clones
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk import uniqueness
 from linkcore.risk.draws import draw_rows
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.unicity import measure_unicity
 
 

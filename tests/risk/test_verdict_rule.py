@@ -5,14 +5,14 @@ import pytest
 from crowds import at_places, clones, commuters, ids
 
 import linkcore
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
 from linkcore.records.build import build_records, take_rows
 from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk import sightings
 from linkcore.risk.assessment import Count, assess_risk, conclude, run_attacker, single_out
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
 from linkcore.risk.verdict import decide
 from linkcore.risk.wording import lead_sentence, reasons
 

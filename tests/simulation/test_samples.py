@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from linkcore.cli import main
-from linkcore.errors import SettingsError
+from linkcore.core.errors import SettingsError
+from linkcore.io.read import read_records
+from linkcore.io.samples import SAMPLES, load_sample
+from linkcore.io.truth import read_truth
 from linkcore.linkage.attacks import run_attack
 from linkcore.linkage.evaluation import evaluate
 from linkcore.linkage.settings import LinkSettings
-from linkcore.records.read import read_records
-from linkcore.records.truth import read_truth
-from linkcore.samples import SAMPLES, load_sample
 from linkcore.simulation.recipes import RECIPES
 from linkcore.simulation.town import simulate_town
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linkcore.binning import Resolution, assign_places, bin_records
-from linkcore.errors import SettingsError
-from linkcore.geometry import distance_m
+from linkcore.core.errors import SettingsError
+from linkcore.core.geometry import distance_m
+from linkcore.records.binning import Resolution, assign_places, bin_records
 from linkcore.records.table import DAY_US, HOUR_US
 from linkcore.simulation.accounts import START_US
 from linkcore.simulation.pure_model import simulate_pure_model

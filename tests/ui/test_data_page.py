@@ -2,9 +2,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from linkcore.cli.serve import DEMO_VARIABLE
-from linkcore.locations import DASHBOARD_DIR
-from linkcore.samples import SAMPLES
-from linkcore.ui import sources
+from linkcore.core.paths import DASHBOARD_DIR
+from linkcore.io.samples import SAMPLES
+from linkcore.ui.data import sources
 
 
 def table(header="user,time,lat,lon", date="2024-03-{:02}", position="48.85{},2.35"):

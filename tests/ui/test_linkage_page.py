@@ -5,10 +5,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import linkcore
-from linkcore.locations import DASHBOARD_DIR
+from linkcore.core.paths import DASHBOARD_DIR
 from linkcore.records.build import take_rows
 from linkcore.records.study import Study
-from linkcore.ui.state import Visit
+from linkcore.ui.shared.state import Visit
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from linkcore.core.geometry import distance_m
 from linkcore.figures.maps import frame_points, new_map
 from linkcore.figures.theme import plain
-from linkcore.geometry import distance_m
 
 RANDOM = np.random.default_rng(0)
 NEAR = RANDOM.uniform(-0.05, 0.05, (2, 500))

@@ -1,14 +1,14 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from linkcore import cost
 from linkcore.cli import main
-from linkcore.samples import SAMPLE_DIR
+from linkcore.core import cost
+from linkcore.io.samples import SAMPLE_DIR
 
 
 def shown(title):
     def page(title):
-        from linkcore.ui.page import friendly_errors, note, start_page
+        from linkcore.ui.shared.page import friendly_errors, note, start_page
 
         start_page(title, "Why?")
         note("The analysis ran.")

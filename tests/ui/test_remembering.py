@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from linkcore.samples import load_sample
-from linkcore.ui.footprint import array_bytes
-from linkcore.ui.state import Visit
+from linkcore.io.samples import load_sample
+from linkcore.ui.shared.footprint import array_bytes
+from linkcore.ui.shared.state import Visit
 
 
 def visit_with(results):

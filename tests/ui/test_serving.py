@@ -11,7 +11,7 @@ from starlette.requests import Request
 from streamlit.testing.v1 import AppTest
 
 from linkcore.cli import main
-from linkcore.ui import server
+from linkcore.ui.server import guards as server
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_cancelled_work_stays_stopped_until_it_is_started_again():
     def page():
         import streamlit as st
 
-        from linkcore.ui.page import working
+        from linkcore.ui.shared.page import working
 
         with working("Counting"):
             st.text("done")

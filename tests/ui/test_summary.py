@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from linkcore.overview import count_over_time, gather_spots, overview
 from linkcore.records.build import build_records
+from linkcore.records.overview import count_over_time, gather_spots, overview
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US
 

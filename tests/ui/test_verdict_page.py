@@ -5,13 +5,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import linkcore
+from linkcore.core.paths import DASHBOARD_DIR
 from linkcore.figures.attacker_bars import attacker_bars
-from linkcore.locations import DASHBOARD_DIR
 from linkcore.records.study import Study
+from linkcore.release.released import Released
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.assessment import assess_risk
-from linkcore.risk.released import Released
-from linkcore.risk.settings import RiskSettings
-from linkcore.ui.state import Visit
+from linkcore.ui.shared.state import Visit
 
 QUICK = RiskSettings(attackers=("acquaintance", "home_work"))
 

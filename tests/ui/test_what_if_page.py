@@ -8,14 +8,14 @@ import test_verdict_page
 from test_verdict_page import text as text_of
 
 import linkcore
-from linkcore.errors import SettingsError
-from linkcore.records.source import Upload
+from linkcore.core.errors import SettingsError
+from linkcore.io.source import Upload
 from linkcore.records.study import Study
-from linkcore.release import screening, workbench
 from linkcore.release.protections import Protections
-from linkcore.risk.settings import RiskSettings
-from linkcore.ui.intake import Intake
-from linkcore.ui.state import Visit
+from linkcore.release.settings import RiskSettings
+from linkcore.risk import screening, workbench
+from linkcore.ui.shared.intake import Intake
+from linkcore.ui.shared.state import Visit
 
 QUICK = RiskSettings(threshold=0.25, attackers=("acquaintance", "home_work"))
 PLAN = "format = 1\nthreshold = 0.25\n[attackers]\nrun = ['acquaintance']\n"

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from linkcore.arrays import Floats, Ints
-from linkcore.linkage.combined.belief import believe
+from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.combined.features import Candidates
 from linkcore.linkage.combined.network import Network
+from linkcore.linkage.engine.beliefs import believe
 
 _ASSUMED_OVERLAP = 0.6
 _LEAST_LOG_ODDS = -8.0

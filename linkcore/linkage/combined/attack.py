@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from linkcore.arrays import Floats, Ints
-from linkcore.linkage.assignment import assign
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.parallel import report_progress
 from linkcore.linkage.combined.adaptation import final_log_odds, form_opinion
 from linkcore.linkage.combined.clock import find_offset
 from linkcore.linkage.combined.features import Candidates, describe_candidates
@@ -16,9 +16,9 @@ from linkcore.linkage.combined.network import Network, Weights, load_weights
 from linkcore.linkage.combined.no_habits import mixed_with, poisson_if_it_fits
 from linkcore.linkage.combined.reasons import reasons
 from linkcore.linkage.combined.traces import TracePair, trace_pair
+from linkcore.linkage.engine.assignment import assign
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
-from linkcore.parallel import report_progress
 from linkcore.records.table import Records
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from linkcore.arrays import Ints
-from linkcore.binning import number_pairs, number_values
+from linkcore.core.arrays import Ints
+from linkcore.core.parallel import map_blocks
 from linkcore.linkage.combined.traces import TracePair, by_person, grid_cells
-from linkcore.linkage.scan import scan
-from linkcore.linkage.sparse_scores import PRODUCT, SparseScores
-from linkcore.parallel import map_blocks
+from linkcore.linkage.engine.scan import scan
+from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
+from linkcore.records.binning import number_pairs, number_values
 
 Cell = tuple[float, float | None]
 """A size in metres, and in hours unless time is ignored."""

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import convolve1d
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.runs import expand_runs
 from linkcore.linkage.combined.candidates import Cell, likest, vectors
 from linkcore.linkage.combined.traces import TracePair
 from linkcore.records.build import take_rows
 from linkcore.records.table import HOUR_US, Records
-from linkcore.runs import expand_runs
 
 _STEP_H = 1 / 12
 _REACH_H = 27

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints, compiled_in_place, inlined
+from linkcore.core.arrays import Floats, Ints, compiled_in_place, inlined
 from linkcore.linkage.combined.traces import SCALES_M, Traces
 
 _SCALES = len(SCALES_M)

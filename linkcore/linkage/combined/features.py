@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.arrays import Floats, Ints
-from linkcore.cluster import map_anywhere
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.cluster import map_anywhere
+from linkcore.core.parallel import map_blocks
+from linkcore.core.runs import distinct
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.candidates import candidate_keys
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
 from linkcore.linkage.result import Linkage
-from linkcore.parallel import map_blocks
-from linkcore.runs import distinct
 
 _DAY_PARTS = 8
 _PORTRAIT = 10

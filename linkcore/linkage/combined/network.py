@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkcore.arrays import Floats
+from linkcore.core.arrays import Floats
 
 SHIPPED = Path(__file__).with_name("weights.npz")
 _BLOCK_ROWS = 20_000

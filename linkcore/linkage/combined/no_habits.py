@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from linkcore.arrays import Floats
-from linkcore.linkage.assumptions import FEWEST_PEOPLE, compare_pairs, count_returns, random_pairs
+from linkcore.core.arrays import Floats
 from linkcore.linkage.combined.features import Candidates
-from linkcore.linkage.poisson import PoissonModel, fit_model, link_with, pair_scores
+from linkcore.linkage.paper.assumptions import (
+    FEWEST_PEOPLE,
+    compare_pairs,
+    count_returns,
+    random_pairs,
+)
+from linkcore.linkage.paper.poisson import PoissonModel, fit_model, link_with, pair_scores
+from linkcore.linkage.paper.visits import Visits
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
-from linkcore.linkage.visits import Visits
 from linkcore.records.table import Records
 
 

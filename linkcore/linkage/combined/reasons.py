@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from linkcore.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.features import TIMING, Describer
 from linkcore.linkage.combined.network import Network

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.arrays import Floats, Ints
-from linkcore.binning import assign_places, count_matrix, number_values
-from linkcore.geometry import EARTH_RADIUS_M, unit_vectors
-from linkcore.parallel import map_blocks
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.geometry import EARTH_RADIUS_M, unit_vectors
+from linkcore.core.parallel import map_blocks
+from linkcore.core.runs import expand_runs, opens_run, starts_of
+from linkcore.records.binning import assign_places, count_matrix, number_values
 from linkcore.records.table import DAY_US, MINUTE_US, Records
-from linkcore.runs import expand_runs, opens_run, starts_of
-from linkcore.ties import draw_lots
+from linkcore.records.tie_breaks import draw_lots
 
 SCALES_M = np.array([40, 150, 500, 1500, 5000, 20_000, 100_000], np.float32)
 """The distances at which two positions are compared."""

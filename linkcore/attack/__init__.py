@@ -1,0 +1,1 @@
+"""Attackers: from publications, their channels and auxiliary data to claims."""

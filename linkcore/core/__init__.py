@@ -1,0 +1,1 @@
+"""What every layer uses: arrays, geometry, threads, errors and units."""

@@ -1,0 +1,59 @@
+"""Distances and equal-sized cells on the globe."""
+
+import math
+
+import numpy as np
+
+from linkcore.core.arrays import Floats, Ints, compiled
+
+EARTH_RADIUS_M = 6_371_008.8
+DEGREE_M = EARTH_RADIUS_M * math.pi / 180
+_COLUMN_BITS = 32
+
+
+def unit_vectors(lat: Floats, lon: Floats) -> Floats:
+    """Points on the unit sphere, where the nearest in a straight line is the nearest over land."""
+    phi, theta = np.radians(lat), np.radians(lon)
+    return np.stack([np.cos(phi) * np.cos(theta), np.cos(phi) * np.sin(theta), np.sin(phi)], -1)
+
+
+def distance_m(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats:
+    """Great-circle distance."""
+    chord = np.linalg.norm(unit_vectors(lat1, lon1) - unit_vectors(lat2, lon2), axis=-1)
+    return 2 * EARTH_RADIUS_M * np.arcsin(np.minimum(chord / 2, 1))
+
+
+@compiled
+def _band(row: int, cell_m: float) -> tuple[float, int]:
+    """The middle latitude of a band of cells, and how many cells go round it."""
+    height = cell_m / DEGREE_M
+    south = row * height - 90
+    middle = (south + min(south + height, 90.0)) / 2
+    return middle, max(1, round(360 * math.cos(math.radians(middle)) / height))
+
+
+@compiled
+def cell_keys(lat: Floats, lon: Floats, cell_m: float) -> Ints:
+    """The grid cell of each point, as an int64.
+
+    The grid is fixed to the globe, so no point's cell depends on the other points. It has bands
+    `cell_m` high, each cut into as many cells of that width as fit round it.
+    """
+    keys = np.empty(len(lat), np.int64)
+    last_row, columns = -1, 1
+    for i in range(len(lat)):
+        row = int((min(lat[i], 90 - 1e-9) + 90) * DEGREE_M / cell_m)
+        if row != last_row:
+            last_row, columns = row, _band(row, cell_m)[1]
+        keys[i] = (row << _COLUMN_BITS) | int((lon[i] + 180) / 360 * columns) % columns
+    return keys
+
+
+@compiled
+def cell_centres(keys: Ints, cell_m: float) -> tuple[Floats, Floats]:
+    """Latitude and longitude of the middle of each cell."""
+    lat, lon = np.empty(len(keys)), np.empty(len(keys))
+    for i in range(len(keys)):
+        lat[i], columns = _band(keys[i] >> _COLUMN_BITS, cell_m)
+        lon[i] = ((keys[i] & ((1 << _COLUMN_BITS) - 1)) + 0.5) / columns * 360 - 180
+    return lat, lon

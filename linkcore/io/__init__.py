@@ -1,0 +1,1 @@
+"""Files in, one validated table out, with an account of every row; and files written whole."""

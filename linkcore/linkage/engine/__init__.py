@@ -1,0 +1,1 @@
+"""What the attacks share: blocking, scoring, assignment and beliefs."""

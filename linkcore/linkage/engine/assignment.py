@@ -1,0 +1,184 @@
+"""Exact maximum-weight assignment on a sparse graph, by shortest augmenting paths.
+
+Think of an auction. Bidders (the smaller side) buy lots (the larger), each at most one. Prices and
+the bidders' profits are the dual variables: when no edge is worth more than the price plus the
+profit at its ends, the assignment is the best.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from linkcore.core.arrays import Floats, Ints, compiled
+
+_TIE_BREAK = 1e-8
+_MOST_STEPS = 80
+_PATIENCE = 3
+"""Searches may cross the whole graph this many times before prices are raised to guide them."""
+
+_Graph = tuple[Ints, Ints, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    edge: Ints
+    """For each bidder, the position of its edge among the graph's entries, or −1."""
+    owner: Ints
+    """For each lot, its bidder, or −1."""
+    price: Floats
+    profit: Floats
+    value: float = 0.0
+    """The weight of its edges, less the worth of the lots left over."""
+    bound: float = math.inf
+    """No assignment on this graph has a higher value."""
+
+
+def assign(graph: csr_array, worth: Floats) -> Assignment:
+    """Maximise the edges' weights plus the `worth` of the lots taken.
+
+    Every bidder takes a lot: one that has no edge takes the worthiest that is left, and is
+    reported as unassigned. With as many lots as bidders, worth therefore makes no difference.
+    With more, it acts as a reserve price, `level` − worth, and the level is sought at which
+    exactly the surplus lots stay unsold. Prices only rise with the level, so each trial continues
+    from the last one that was too low.
+    """
+    bidders, lots = graph.shape
+    surplus = lots - bidders
+    empty = Assignment(np.full(bidders, -1), np.full(lots, -1), np.zeros(lots), np.zeros(bidders))
+    worth = worth + np.linspace(0, _TIE_BREAK, lots)
+    level = low = np.sort(worth)[surplus]
+    high = np.inf
+    trial = base = _raise_reserve(graph, empty, np.maximum(level - worth, 0), np.arange(bidders))
+    best = empty
+    for step in range(_MOST_STEPS):
+        unsold = np.sort(worth[trial.owner < 0])
+        value = graph.data[trial.edge[trial.edge >= 0]].sum() - unsold[:surplus].sum()
+        gap = np.maximum(level - unsold, 0).sum() - (level - unsold[:surplus]).sum()
+        if gap < best.bound - best.value:
+            best = replace(trial, value=value, bound=value + gap)
+        if gap <= _TIE_BREAK * lots:
+            break
+        guess = unsold[surplus - 1]
+        if guess > level:
+            low, base = level, trial
+        else:
+            high = level
+        level = guess if low < guess < high and (step % 2 or high == np.inf) else (low + high) / 2
+        trial = _raise_reserve(graph, base, np.maximum(level - worth, 0), np.arange(0))
+    return best
+
+
+def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: Ints) -> Assignment:
+    """Lift prices to the reserve, then seat the new bidders and those who were priced out."""
+    edge, owner, profit = start.edge.copy(), start.owner.copy(), start.profit.copy()
+    dearer = (start.price < reserve) & (owner >= 0)
+    waiting = np.concatenate([new, owner[dearer]])
+    edge[waiting], owner[dearer] = -1, -1
+    price = np.maximum(start.price, reserve)
+    by_bidder, by_lot = _arrays(graph), None
+    while True:
+        seated = _seat(by_bidder, waiting, (edge, owner, price, profit), _PATIENCE * graph.nnz)
+        waiting = waiting[seated:]
+        if len(waiting) == 0:
+            return Assignment(edge, owner, price, profit)
+        by_lot = by_lot or _arrays(graph.tocsc())
+        _raise_prices(by_lot, owner, price, profit)
+
+
+def _arrays(graph: csr_array | csc_array) -> _Graph:
+    return graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), graph.data
+
+
+@compiled
+def _raise_prices(by_lot: _Graph, owner: Ints, price: Floats, profit: Floats) -> None:
+    """Raise each price as far as its owner will bear, working back from the free lots.
+
+    The assignment stays the best, and the next searches head straight for a free lot.
+    """
+    starts, bidders, weights = by_lot
+    held = np.full(len(profit), -1)
+    rise = np.zeros(len(profit))
+    queue = [(0.0, 0)]
+    queue.pop()
+    for lot in range(len(owner)):
+        if owner[lot] >= 0:
+            held[owner[lot]], rise[owner[lot]] = lot, profit[owner[lot]]
+        queue.append((0.0 if owner[lot] < 0 else profit[owner[lot]], lot))
+    heapq.heapify(queue)
+    while queue:
+        amount, lot = heapq.heappop(queue)
+        if owner[lot] >= 0 and amount != rise[owner[lot]]:
+            continue
+        price[lot] += amount
+        for j in range(starts[lot], starts[lot + 1]):
+            rival = bidders[j]
+            cost = max(profit[rival] + price[lot] - weights[j], amount)
+            if cost < rise[rival]:
+                rise[rival] = cost
+                heapq.heappush(queue, (cost, held[rival]))
+    profit -= rise
+
+
+@compiled
+def _seat(
+    graph: _Graph, waiting: Ints, state: tuple[Ints, Ints, Floats, Floats], effort: int
+) -> int:
+    """Add bidders one at a time, each along the chain of displacements that loses least.
+
+    Stops early once `effort` edges have been looked at, and returns the number added.
+    """
+    starts, lots, weights = graph
+    edge, owner, price, profit = state
+    loss = np.full(len(owner), np.inf)
+    via_edge, via_bidder = np.empty(len(owner), np.int64), np.empty(len(owner), np.int64)
+    reached = np.empty(len(owner), np.int64)
+    for seated, newcomer in enumerate(waiting):
+        if effort < 0:
+            return seated
+        count = 0
+        queue = [(-np.inf, 0)]
+        queue.pop()
+        # The chain ends at a free lot, or with a bidder who gives up.
+        least, last_lot, quitter = np.inf, -1, -1
+        bidder, so_far = newcomer, 0.0
+        while bidder >= 0:
+            if so_far < least:
+                least, last_lot, quitter = so_far, -1, bidder
+            floor = -np.inf if bidder == newcomer else loss[lots[edge[bidder]]]
+            effort -= starts[bidder + 1] - starts[bidder]
+            for j in range(starts[bidder], starts[bidder + 1]):
+                lot: Any = np.int64(lots[j])
+                cost = max(so_far + price[lot] - weights[j], floor)
+                if cost < least and cost < loss[lot]:
+                    if loss[lot] == np.inf:
+                        reached[count] = lot
+                        count += 1
+                    loss[lot], via_edge[lot], via_bidder[lot] = cost, j, bidder
+                    if owner[lot] < 0:
+                        least, last_lot = cost, lot
+                    else:
+                        heapq.heappush(queue, (cost, lot))
+            bidder = -1
+            while queue and queue[0][0] < least and bidder < 0:
+                cost, lot = heapq.heappop(queue)
+                if cost == loss[lot]:
+                    bidder, so_far = owner[lot], cost + profit[owner[lot]]
+
+        for lot in reached[:count]:
+            if loss[lot] < least:
+                price[lot] += least - loss[lot]
+                profit[owner[lot]] -= least - loss[lot]
+            loss[lot] = np.inf
+        profit[newcomer] = -least
+        if last_lot < 0 and quitter != newcomer:
+            last_lot, edge[quitter] = lots[edge[quitter]], -1
+        while last_lot >= 0:
+            bidder = via_bidder[last_lot]
+            vacated = -1 if bidder == newcomer else lots[edge[bidder]]
+            edge[bidder], owner[last_lot] = via_edge[last_lot], bidder
+            last_lot = vacated
+    return len(waiting)

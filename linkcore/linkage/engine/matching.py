@@ -1,0 +1,125 @@
+"""From scores to pairs: everyone at once, or each row's best."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkcore.core.arrays import Floats, Ints
+from linkcore.linkage.engine.assignment import Assignment, assign
+from linkcore.linkage.engine.scan import Scan, scan
+from linkcore.linkage.engine.sparse_scores import SparseScores
+
+_SHORTLIST = 8
+_NEW_EDGES = 400_000
+_TOLERANCE = 1e-8
+_PROOF_WORK = 4e9
+_PROVED_UP_TO = 50_000
+"""Above this many people, the rounds after the first take long and change almost no link."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs that share at least one key. Without shared evidence there is never a link."""
+
+    rows: Ints
+    columns: Ints
+    score: Floats
+    eccentricity: Floats
+    lots: Ints
+    """Orders pairs that are otherwise tied."""
+    shortfall: float = 0.0
+    """The best matching of all scores at most this much more; 0 when this one is proved best."""
+
+
+def best_of_each_row(scores: SparseScores) -> Pairs:
+    """Each row's highest-scoring column. Several rows may choose the same one."""
+    found = scan(scores, np.arange(scores.shape[0]), -scores.column_term, 1)
+    rows = np.flatnonzero(found.columns[:, 0] >= 0)
+    return _pairs(scores, found, rows, found.columns[rows, 0], found.shared[rows, 0])
+
+
+def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
+    """The one-to-one matching of the smaller side with the highest total score.
+
+    It is solved on shortlists. The dual variables then show which rows might do better off their
+    shortlist; those are scanned again, for at most `rounds` rounds (by default, as many as are
+    affordable) or until none can. `row_scale` must be 1.
+    """
+    if rounds is None:
+        affordable = _PROOF_WORK // max(scores.row_work.sum(), 1)
+        rounds = max(affordable, 1) if min(scores.shape) <= _PROVED_UP_TO else 1
+    everyone, handicap = np.arange(scores.shape[0]), -scores.column_term
+    keep = _shortlist_length(_SHORTLIST, len(everyone))
+    first = scan(scores, everyone, handicap, keep)
+    graph = _graph(scores, everyone, first)
+    tolerance = _TOLERANCE * sum(scores.shape)
+    bound = math.inf
+    while True:
+        chosen, row_duals, column_duals, result = _solve(scores, graph)
+        gains = first.ceiling + (handicap - column_duals).max() - row_duals
+        doubtful = np.flatnonzero(gains > 0)
+        bound = min(bound, result.bound + gains[doubtful].sum())
+        if rounds < 1 or bound <= result.bound + tolerance:
+            break
+        keep = _shortlist_length(keep, len(doubtful))
+        again = scan(scores, doubtful, column_duals, keep)
+        offers = np.where(again.columns >= 0, again.shared - column_duals[again.columns], 0)
+        bound = min(
+            bound, result.bound + np.maximum(offers.max(axis=1) - row_duals[doubtful], 0).sum()
+        )
+        if bound <= result.bound + tolerance:
+            break
+        graph = graph.maximum(_graph(scores, doubtful, again))
+        rounds -= 1
+    shortfall = bound - result.value
+    return _pairs(scores, first, *chosen, shortfall if shortfall > 2 * tolerance else 0.0)
+
+
+def _shortlist_length(last: int, rows: int) -> int:
+    return max(_SHORTLIST, min(2 * last, _NEW_EDGES // rows))
+
+
+def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
+    """The shortlists, with people numbered by lot: the solver settles ties by order."""
+    listed = found.columns >= 0
+    row_lots = np.repeat(scores.row_lots[rows].astype(np.int32), listed.sum(axis=1))
+    column_lots = scores.column_lots.astype(np.int32)[found.columns[listed]]
+    return csr_array((found.shared[listed], (row_lots, column_lots)), shape=scores.shape)
+
+
+def _solve(
+    scores: SparseScores, graph: csr_array
+) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, Assignment]:
+    """The best matching in the graph, the duals of the rows and columns, and its worth."""
+    step = 1 if scores.shape[0] <= scores.shape[1] else -1
+    bidder_lots, lot_lots = (scores.row_lots, scores.column_lots)[::step]
+    _, worth = (scores.row_term, scores.column_term)[::step]
+    graph = graph if step == 1 else graph.T.tocsr()
+    lot_people = np.argsort(lot_lots)
+    result = assign(graph, worth[lot_people])
+    edge = result.edge[bidder_lots]
+    winners = np.flatnonzero(edge >= 0)
+    rows, columns = (winners, lot_people[graph.indices[edge[winners]]])[::step]
+    row_duals, column_duals = (result.profit[bidder_lots], result.price[lot_lots])[::step]
+    return (rows, columns, graph.data[edge[winners]]), row_duals, column_duals, result
+
+
+def _pairs(
+    scores: SparseScores,
+    found: Scan,
+    rows: Ints,
+    columns: Ints,
+    shared: Floats,
+    shortfall: float = 0.0,
+) -> Pairs:
+    within_row = shared + scores.row_scale[rows] * scores.column_term[columns]
+    return Pairs(
+        rows,
+        columns,
+        scores.complete(rows, columns, shared),
+        found.eccentricity(rows, columns, within_row),
+        scores.row_lots[rows],
+        float(shortfall),
+    )

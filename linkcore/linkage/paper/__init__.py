@@ -1,0 +1,1 @@
+"""The attacks, theory and experiments of Riederer et al. (2016)."""

@@ -1,0 +1,87 @@
+"""Finds the release that passes at the least cost in usefulness, or that none does.
+
+The best of many trials is partly lucky. So it counts only if it passes again on a fresh draw, with
+fresh knowledge for the attackers, and against every one of them.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from linkcore.release.protections import Protections
+from linkcore.release.settings import RiskSettings
+from linkcore.release.wording import describe_protections
+from linkcore.risk.assessment import Assessment
+from linkcore.risk.screening import Screen, Trial
+from linkcore.risk.usefulness import Usefulness
+from linkcore.risk.verdict import obstacles_in
+from linkcore.risk.workbench import Workbench
+
+_MOST_CONFIRMATIONS = 4
+_CLEAR_FAILURE = 1.5
+"""At this multiple of the threshold, the screen tries no further tactic on a release."""
+
+
+@dataclass(frozen=True)
+class Search:
+    settings: RiskSettings
+    trials: tuple[Trial, ...]
+    """As screened, so more attackers could only raise `exposed`. The first has no protection."""
+    pick: Trial | None
+    """As confirmed by every attacker on a fresh draw; None if nothing passes."""
+    refuted: tuple[Trial, ...] = ()
+    """Those that passed the screen and then failed on the fresh draw."""
+    obstacles: tuple[str, ...] = ()
+    """Why no release of this data could pass, if so."""
+
+
+def search_releases(bench: Workbench, settings: RiskSettings) -> Search:
+    """The pick is confirmed on `bench`'s draw, which the screening never sees."""
+    other_seed = replace(settings, seed=settings.seed ^ 1)
+    screen = Screen(Workbench(bench.study, enough=_CLEAR_FAILURE * settings.threshold), other_seed)
+    screen.attempt({})
+    obstacles = tuple(obstacles_in(bench.measured(Protections()), settings))
+    refuted: list[Trial] = []
+    while not obstacles and len(refuted) < _MOST_CONFIRMATIONS:
+        best = screen.explore()
+        if best is None:
+            break
+        assessment = bench.complete(best.protections, settings)
+        outcome = _outcome(best.protections, bench.usefulness(best.protections), assessment)
+        if outcome.passes:
+            return Search(settings, tuple(screen.trials.values()), outcome, tuple(refuted))
+        refuted.append(outcome)
+        obstacles = assessment.obstacles
+        screen.learn_from(best, assessment)
+    return Search(settings, tuple(screen.trials.values()), None, tuple(refuted), obstacles)
+
+
+def describe_search(search: Search) -> str:
+    tried = f"{len(search.trials):,} release{'s' * (len(search.trials) != 1)} tried"
+    if pick := search.pick:
+        return (
+            f"The mildest of {tried}: {describe_protections(pick.protections).lower()}. On a fresh "
+            f"draw, against every attacker, it exposes {pick.exposed:,} of "
+            f"{pick.usefulness.people:,} people."
+        )
+    if search.obstacles:
+        return " ".join(["Nothing passes.", *search.obstacles])
+    return (
+        f"Nothing passes. Of {tried} that keep half of the people and enough of their records to "
+        "be of use, none stayed below your threshold. Consider sharing totals instead of records, "
+        "or letting analysts work on the file under your control."
+    )
+
+
+def frontier(trials: Iterable[Trial]) -> list[Trial]:
+    """The trials that no other beats on both usefulness and risk, mildest first."""
+    best: list[Trial] = []
+    for trial in sorted(trials, key=lambda trial: (trial.usefulness.loss, trial.exposed)):
+        if not best or trial.exposed < best[-1].exposed:
+            best.append(trial)
+    return best
+
+
+def _outcome(protections: Protections, usefulness: Usefulness, assessment: Assessment) -> Trial:
+    exposed = max(count.exposed or 0 for count in assessment.counts.values())
+    passes = assessment.verdict == "below_threshold" and usefulness.is_worth_releasing
+    return Trial(protections, usefulness, exposed, passes)

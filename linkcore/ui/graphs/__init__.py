@@ -1,0 +1,1 @@
+"""The Mobility graphs page."""

@@ -1,0 +1,111 @@
+"""The Mobility graphs page's settings."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings
+from linkcore.graphs.threat import Threat, split_threat, two_file_threat
+from linkcore.records.study import Study
+from linkcore.records.table import Records
+from linkcore.ui.shared.controls import cell_size_control
+from linkcore.ui.shared.state import remember
+
+_TOP_N = (3, 5, 10, 20, 50, 100, 200, 500)
+
+
+@dataclass(frozen=True, eq=False)
+class GraphChoices:
+    study: Study
+    records: Records
+    cell_m: float
+    settings: GraphSettings
+    across_files: bool
+    seed: int
+
+    def threat(self) -> Threat:
+        a, b, truth = self.study.a, self.study.b, self.study.truth
+        if self.across_files and b is not None and truth:
+            return remember(two_file_threat, a, b, truth, self.cell_m)
+        return remember(split_threat, self.records, self.cell_m, self.seed)
+
+
+def graph_controls(study: Study) -> GraphChoices:
+    with st.sidebar:
+        records = _file(study)
+        across_files = bool(study.b is not None and study.truth) and st.toggle(
+            "Rank A against B",
+            key="graphs_across_files",
+            persist_state="session",
+            help="For privacy loss, the attacker knows the graphs of A and must name those of B. "
+            "Otherwise each person's record in one file is cut in two.",
+        )
+        # Graphs never share places, so the size matters if any one file is cut into cells.
+        files = [study.a, study.b] if across_files and study.b else [records]
+        in_cells = [file for file in files if not (file.by_place or file.towers)]
+        cell_m = cell_size_control(in_cells or files)
+        directed = st.toggle(
+            "Keep the direction of moves",
+            True,
+            key="graphs_directed",
+            persist_state="session",
+            help="Whether going from one place to another differs from coming back.",
+        )
+        with st.expander("Attack settings"):
+            settings, seed = _attack_settings(directed)
+    return GraphChoices(study, records, cell_m, settings, across_files, seed)
+
+
+def _file(study: Study) -> Records:
+    if study.b is None:
+        return study.a
+    side = st.segmented_control(
+        "Make graphs from file",
+        ["A", "B"],
+        default="A",
+        required=True,
+        key="graphs_file",
+        persist_state="session",
+        help="Each person in this file becomes a graph of their places and moves.",
+    )
+    return study.a if side == "A" else study.b
+
+
+def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:
+    top_n = st.select_slider(
+        "Places in each graph",
+        _TOP_N,
+        DEFAULT_TOP_N,
+        key="graphs_top_n",
+        persist_state="session",
+        help="The kernels see this many of each person's most visited places.",
+    )
+    drop_percent = st.slider(
+        "Rare transitions dropped",
+        0,
+        90,
+        0,
+        10,
+        format="%d%%",
+        key="graphs_drop_percent",
+        persist_state="session",
+        help="Drop this share of each graph's edges, lightest first, and keep its largest "
+        "connected part. 40% suits records of a year or more.",
+    )
+    labelled = st.toggle(
+        "Label places by frequency",
+        True,
+        key="graphs_labelled",
+        persist_state="session",
+        help="Tell the kernels which places are in a person's top 20% by visits, and which are "
+        "in the bottom 20%.",
+    )
+    seed = st.number_input(
+        "Seed",
+        0,
+        1_000_000,
+        key="graphs_seed",
+        persist_state="session",
+        help="Decides where each record is cut. Try another to see how much is luck.",
+    )
+    return GraphSettings(top_n, directed, labelled, drop_percent / 100), seed

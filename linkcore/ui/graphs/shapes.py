@@ -1,0 +1,182 @@
+"""The Mobility graphs page's panels on unique shapes and on the graphs' statistics."""
+
+import pandas as pd
+import streamlit as st
+
+from linkcore.core.arrays import Texts
+from linkcore.figures import graphs as draw
+from linkcore.figures.graph_drawings import Drawing, draw_graphs
+from linkcore.figures.theme import NEUTRAL
+from linkcore.graphs.identifiability import Classes, Identifiability
+from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
+from linkcore.graphs.order import HIGHEST_ORDER
+from linkcore.graphs.statistics import describe_graphs
+from linkcore.graphs.walks import Walks
+from linkcore.ui.shared.page import chart, headline, note, working
+from linkcore.ui.shared.state import private_key, remember
+from linkcore.ui.shared.tables import show_table
+
+_IN_A_ROW = 6
+_MOST_LISTED = 5000
+
+
+def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
+    """The lead sentence and the curves. Returns the classes at the chosen N."""
+    lead = st.container()
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        n = st.slider(
+            "Places kept for each person (N)",
+            1,
+            result.max_n,
+            5,
+            key="graphs_n",
+            persist_state="session",
+            help="Each graph keeps a person's N most visited places and the moves between them.",
+        )
+        show_table(_standings(result, n))
+    classes = result.at(n, directed)
+    with lead:
+        headline(_lead(result, classes))
+    with left:
+        chart(
+            draw.unique_shares(result, n),
+            "Each graph has no map, clock or counts: only which place led to which. A dotted line "
+            "marks the first N with as many possible shapes as there are people.",
+            key="unique-shares",
+        )
+    return classes
+
+
+def _lead(result: Identifiability, classes: Classes) -> str:
+    places = "most visited place" if classes.n == 1 else f"{classes.n} most visited places"
+    text = (
+        f"{classes.unique:,} of {result.people:,} people have a graph of their {places} that "
+        "nobody else has"
+    )
+    most = max(result.curve(classes.directed), key=lambda other: other.unique)
+    if most.unique > classes.unique:
+        text += f"; with {most.n} places, {most.unique:,} do"
+    return f"{text}."
+
+
+def _standings(result: Identifiability, n: int) -> pd.DataFrame:
+    table = {
+        "": [
+            "People with a unique shape",
+            "People with the median person's shape",
+            "People with the rarest shape (k)",
+            "Everyone is unique at N =",
+            "Enough shapes for everyone at N =",
+        ]
+    }
+    for directed, name in draw.DIRECTION_NAMES.items():
+        classes = result.at(n, directed)
+        table[name] = [
+            *(f"{value:,.0f}" for value in (classes.unique, classes.median_class, classes.k)),
+            str(result.all_unique_at(directed) or f"not by {result.max_n}"),
+            str(result.bound(directed)),
+        ]
+    return pd.DataFrame(table)
+
+
+def shapes_panel(result: Identifiability, classes: Classes, walks: Walks, ids: Texts) -> None:
+    graphs = remember(build_graphs, walks, GraphSettings(classes.n, classes.directed))
+    colour = draw.DIRECTION_COLOURS[classes.directed]
+    st.subheader(f"The commonest shapes at N = {classes.n}", anchor=False)
+    drawings = [
+        Drawing(graphs, leader, _count_people(int(classes.size[leader])), colour)
+        for leader in classes.commonest(_IN_A_ROW)
+    ]
+    chart(
+        draw_graphs(drawings, slots=_IN_A_ROW, weighted=False),
+        "A dot is a place and a line is a move. People with the same shape form a class, and "
+        "hide one another. Those with fewer than N places have smaller graphs.",
+        key="commonest-shapes",
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(
+            draw.class_sizes(classes), "The first bar counts the people who are alone in a class."
+        )
+    with right:
+        chart(
+            draw.anonymity_sizes(result, classes.n),
+            "The class of the median person, and the smallest class: the graphs' k-anonymity.",
+        )
+    st.subheader("One person's class", anchor=False)
+    _class_panel(graphs, classes, ids)
+
+
+def _count_people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"
+
+
+def short_id(user: str) -> str:
+    return user if len(user) <= 16 else f"{user[:15]}…"
+
+
+@st.fragment
+def _class_panel(graphs: Graphs, classes: Classes, ids: Texts) -> None:
+    user = st.selectbox(
+        "Person",
+        ids[:_MOST_LISTED],
+        int((classes.size[:_MOST_LISTED] > 2).argmax()),
+        accept_new_options=len(ids) > _MOST_LISTED,
+        key=private_key(f"graphs-person-{id(ids)}"),
+        width=280,
+        help="Pick or type an id.",
+    )
+    found = (ids == user).nonzero()[0]
+    if not len(found):
+        note("Nobody in this file has that id.")
+        return
+    members = classes.members(found[0])
+    colour = draw.DIRECTION_COLOURS[classes.directed]
+    drawings = [
+        Drawing(graphs, person, short_id(ids[person]), colour if person == found[0] else NEUTRAL)
+        for person in members[:_IN_A_ROW]
+    ]
+    reading = (
+        f"This person's class has {len(members):,} people. Moving the dots about would turn any "
+        "of their drawings into any other."
+        if len(members) > 1
+        else "Nobody else has this shape. Lower N to find this person a crowd."
+    )
+    chart(draw_graphs(drawings, slots=_IN_A_ROW, weighted=False), reading, key="one-class")
+
+
+def statistics_panel(walks: Walks, top_n: int) -> None:
+    with working("Describing the graphs"):
+        statistics = remember(describe_graphs, walks, top_n)
+    summary = statistics.summary()
+    st.write(
+        f"The median top-{top_n} graph has {summary['median_places']:,.0f} places and "
+        f"{summary['median_edges']:,.0f} directed transitions."
+    )
+    charts = [
+        (
+            draw.tail(statistics.degrees, "Degree", "Places with this or more"),
+            "A long tail means a few hubs, such as home and work, among many places that are "
+            "tied to one or two others.",
+        ),
+        (
+            draw.tail(statistics.weights, "Times made", "Transitions with this or more"),
+            f"{summary['transitions_made_once']:.0%} of transitions were made once. The tail is "
+            "the daily routine.",
+        ),
+        (
+            draw.recurrence_bars(statistics.recurrence),
+            f"For the median person, {summary['median_recurrence']:.0%} of visits return to a "
+            "place seen before. The further right, the more regular.",
+        ),
+        (
+            draw.order_bars(statistics.orders, HIGHEST_ORDER),
+            "At order 1, a longer history than the current place does not clearly help to predict "
+            "the next, so a plain graph fits. Short records seldom show more.",
+        ),
+    ]
+    for row in charts[:2], charts[2:]:
+        for column, (figure, reading) in zip(st.columns(2, gap="medium"), row, strict=True):
+            with column:
+                chart(figure, reading)

@@ -1,0 +1,54 @@
+"""The Linkage page's panels on probabilities and clocks."""
+
+import numpy as np
+import streamlit as st
+
+from linkcore.figures.calibration import clock_lags, estimated_precision_recall, reliability_diagram
+from linkcore.linkage.comparison import Contender
+from linkcore.linkage.result import Linkage
+from linkcore.ui.shared.page import chart, show_text
+
+
+def probability_panel(combined: Contender) -> None:
+    linkage, evaluation = combined.linkage, combined.evaluation
+    text = (
+        f"Without the truth, the combined attack estimates that at least "
+        f"{linkage.model.parameters['overlap']:,.0f} people are in both files, and expects "
+        f"{linkage.expected_correct:,.0f} of its {len(linkage):,} links to be right."
+    )
+    if evaluation:
+        text += (
+            f" In truth {evaluation.true_pairs:,} are in both and {evaluation.correct:,} are right."
+        )
+    st.write(text)
+    if not len(linkage):
+        return
+    columns = st.columns(2 if evaluation else 1, gap="medium")
+    with columns[0]:
+        chart(
+            estimated_precision_recall(combined),
+            "The dashed curve comes from the attack's own probabilities. It leaves out people "
+            "whose two accounts have nothing in common, so its shares found can be too high.",
+        )
+    if evaluation:
+        with columns[1]:
+            chart(
+                reliability_diagram(evaluation),
+                "Honest probabilities lie on the diagonal. Above it the attack is too modest, and "
+                "below it too sure. Larger dots hold more links.",
+            )
+
+
+def clock_panel(linkage: Linkage) -> None:
+    offset = linkage.clock
+    if offset is None or not np.any(offset.coincidences):
+        show_text(
+            "The clocks cannot be compared: nobody is at one place in both files within a day."
+        )
+        return
+    st.write(str(offset))
+    chart(
+        clock_lags(offset),
+        "How often people with like habits appear at one place in both files, by the difference "
+        "between the two times. A clear peak away from 0 means that the clocks or zones differ.",
+    )

@@ -1,0 +1,116 @@
+"""The attacks' settings in the sidebar, and the runs that follow from them."""
+
+import streamlit as st
+
+from linkcore.linkage.attacks import ATTACKS, run_attack
+from linkcore.linkage.comparison import Contender
+from linkcore.linkage.evaluation import evaluate
+from linkcore.linkage.paper.tuning import TUNABLE, tune_with_truth
+from linkcore.linkage.result import Linkage
+from linkcore.linkage.settings import LinkSettings
+from linkcore.records.study import Truth
+from linkcore.records.table import Records
+from linkcore.ui.shared.controls import resolution_controls
+from linkcore.ui.shared.page import show_text
+from linkcore.ui.shared.state import remember
+
+_DEFAULTS = LinkSettings()
+
+
+def attack_controls() -> LinkSettings:
+    st.sidebar.caption(
+        "For the four attacks of the paper by Riederer et al. (2016). Combined needs no settings."
+    )
+    resolution = resolution_controls()
+    with st.sidebar.expander("Attack settings"):
+        repeats = st.toggle(
+            "Count repeated records",
+            key="count_repeats",
+            persist_state="session",
+            help="By default a person counts once in a bin, however many records they have there.",
+        )
+        st.caption("Poisson")
+        p1 = _number("p1", "p1", 1e-6, 0.999, "The chance that file A records a visit.")
+        p2 = _number("p2", "p2", 1e-6, 0.999, "The chance that file B records a visit.")
+        rate = _number("λ", "rate", 1e-9, 1e3, "One person's visits to any one bin.")
+        terms = st.number_input(
+            "Terms of the series",
+            1,
+            100,
+            None,
+            placeholder="exact",
+            key="terms",
+            persist_state="session",
+            help="Cut the paper's infinite series short instead of using its exact sum.",
+        )
+        st.caption("WYCI and NFLX")
+        alpha = _number("α (visits)", "alpha", 1e-6, 1e3, "WYCI adds this to every place's count.")
+        n0 = _number("n₀ (visits)", "n0", 0.1, 1e6, "The lower, the more NFLX favours regulars.")
+        tau = _number("τ₀ (hours)", "tau_hours", 0.01, 1e6, "What NFLX takes as close in time.")
+    return LinkSettings(
+        resolution,
+        count_repeats=repeats,
+        p1=p1,
+        p2=p2,
+        rate=rate,
+        terms=terms,
+        alpha=alpha or _DEFAULTS.alpha,
+        n0=n0 or _DEFAULTS.n0,
+        tau_hours=tau or _DEFAULTS.tau_hours,
+    )
+
+
+def _number(label: str, name: str, least: float, most: float, help: str) -> float | None:
+    default = getattr(_DEFAULTS, name)
+    return st.number_input(
+        label,
+        least,
+        most,
+        None,
+        format="%g",
+        placeholder="estimated" if default is None else f"{default:g}",
+        key=f"attack_{name}",
+        persist_state="session",
+        help=help,
+    )
+
+
+def tuning_control() -> bool:
+    return st.sidebar.toggle(
+        "Tune the baselines with the truth",
+        key="tune_with_truth",
+        persist_state="session",
+        help="As in the paper, give HIST, WYCI and NFLX the cell size and parameters that score "
+        "best against the true pairs. A real attacker could not do this.",
+    )
+
+
+def clock_control(combined: Linkage, b: Records) -> Records:
+    """The second file as the paper's attacks get it: on the first one's clock, unless declined."""
+    if not combined.clock:
+        return b
+    show_text(f"{combined.clock} The combined attack corrects for this.")
+    wanted = st.sidebar.toggle(
+        "Correct the clocks for all attacks",
+        True,
+        key="align_clocks",
+        persist_state="session",
+        help="Give the other four attacks the correction that the combined attack found.",
+    )
+    return combined.second if wanted else b
+
+
+def contender(
+    name: str,
+    a: Records,
+    b: Records,
+    truth: Truth | None,
+    settings: LinkSettings,
+    tune: bool = False,
+) -> Contender:
+    """An attack's run. It is computed again only when a setting that it reads has changed."""
+    own, tuned = settings.only(ATTACKS[name].reads), False
+    if tune and truth and name in TUNABLE:
+        own, tuned = remember(tune_with_truth, name, a, b, truth, own), True
+    linkage = remember(run_attack, name, a, b, own)
+    return Contender(linkage, remember(evaluate, linkage, truth) if truth else None, tuned)

@@ -1,0 +1,1 @@
+"""The widgets and the visitor's state that several pages use."""

@@ -1,0 +1,48 @@
+"""Gives the pages that compare two files a second one when only one is loaded."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from linkcore.core.errors import LinkcoreError
+from linkcore.records.study import Study
+from linkcore.risk.simulated import simulate_second_file
+from linkcore.risk.wording import ATTACKER_LABELS, story
+from linkcore.ui.shared.page import show_text, warn_if_alone
+from linkcore.ui.shared.plan_state import current_plan
+from linkcore.ui.shared.state import remember
+
+_SOURCES = {
+    "same_period": "B is drawn from A with errors added",
+    "other_period": "B is the earlier part of each trace, dated further back, and A is the rest",
+}
+
+
+def two_files(study: Study) -> Study:
+    """The loaded pair; or the one file with a simulated attacker's data, and the truth about it.
+
+    The result always has `b`. If no data can be simulated, the page ends here with the reason.
+    """
+    warn_if_alone(study)
+    if study.b is not None:
+        return study
+    settings = replace(current_plan().risk, threshold=0)
+    attacker = st.sidebar.radio(
+        "Simulated second file",
+        list(_SOURCES),
+        format_func=ATTACKER_LABELS.__getitem__,
+        key="simulated_attacker",
+        persist_state="session",
+        help="Whose data to simulate from your file. Set what they know on the Verdict page, or "
+        "add a real second file on the Data page.",
+    )
+    try:
+        pair = remember(simulate_second_file, study.a, attacker, settings)
+    except LinkcoreError as error:
+        show_text(str(error), "warning")
+        st.stop()
+    show_text(
+        f"One file is loaded, so B is simulated. {story(attacker, settings, study.a.by_place)} "
+        f"{_SOURCES[attacker]}, so the true pairs are known."
+    )
+    return pair

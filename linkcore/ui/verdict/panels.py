@@ -1,0 +1,140 @@
+"""The parts of the Verdict page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from linkcore.figures.attacker_bars import attacker_bars
+from linkcore.figures.risk import uniqueness_curves
+from linkcore.records.study import Study
+from linkcore.risk import wording
+from linkcore.risk.assessment import Assessment
+from linkcore.risk.exposed import most_exposed
+from linkcore.risk.verdict import standing
+from linkcore.ui.shared.banner import TONES, verdict_banner
+from linkcore.ui.shared.page import chart, headline, link_to, note, show_text
+from linkcore.ui.shared.state import private_key
+
+
+def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -> None:
+    """The lead sentence, the verdict, the three counts and the attackers, as far as they are in."""
+    is_measured = any(count.exposed is not None for count in assessment.counts.values())
+    headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
+    verdict_banner(assessment, is_pending=bool(pending))
+    cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
+    st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
+    st.html(attacker_bars(assessment, pending, _stories(assessment)))
+    note(
+        "A bar past the dashed line is above your threshold. The thin lines show how far luck "
+        "could move each count (95% intervals)."
+    )
+    _next_steps(study, assessment, bool(pending))
+
+
+def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
+    count, threshold = assessment.counts[risk], assessment.settings.threshold
+    where = standing(count, threshold)
+    tone, label = TONES[where], wording.standing_label(count, threshold)
+    is_rising = is_pending and (risk != "singling_out" or not assessment.findings)
+    if is_rising and where != "above_threshold":
+        tone, label = "info", "Measuring…"
+    number, detail = "–", "&nbsp;"
+    if count.exposed is not None:
+        number = f"{count.exposed:,}{'+' * (is_rising and count.exposed < count.of)}"
+        detail = f"95% interval {wording.interval(count)} · by guessing {wording.by_chance(count)}"
+    return (
+        f'<div class="lc-{tone}"><header>{wording.RISK_LABELS[risk]}<span>{label}</span></header>'
+        f"<p><b>{number}</b> of {count.of:,} people</p><p>{wording.meaning(risk, assessment)}</p>"
+        f"<small>{detail}</small></div>"
+    )
+
+
+def _stories(assessment: Assessment) -> dict[str, str]:
+    by_place = assessment.released.original.by_place
+    stories = {
+        name: wording.story(name, assessment.settings, by_place) for name in wording.ATTACKER_LABELS
+    }
+    for finding in assessment.findings:
+        if finding.attacker == "second_file" or finding.count.exposed is None:
+            stories[finding.attacker] += f" {finding.basis}"
+    return stories
+
+
+def _next_steps(study: Study, assessment: Assessment, is_pending: bool) -> None:
+    steps = {}
+    if assessment.verdict == "above_threshold":
+        steps["what_if"] = "Find what to change"
+    elif not is_pending:
+        steps["report"] = "File the report"
+    if study.synthetic:
+        steps["data"] = "Load your own file"
+    with st.container(horizontal=True):
+        for name, label in steps.items():
+            link_to(name, label)
+
+
+def uniqueness(assessment: Assessment) -> None:
+    if (found := assessment.uniqueness) is None:
+        return
+    st.subheader("How little it takes to be unique", anchor=False)
+    chart(
+        uniqueness_curves(found),
+        "People whom nobody else matches exactly. Home and work together single out "
+        f"{found.home_and_work.exposed:,}. {wording.worst_case_caveat(found)}",
+        key="uniqueness",
+    )
+
+
+@st.fragment
+def exposed_people(assessment: Assessment) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="exposed-heading"):
+        st.subheader("The most exposed people", anchor=False)
+        with_ids = st.toggle(
+            "Show ids", key=private_key("show-ids"), help="Ids stay off the screen until you ask."
+        )
+    table = most_exposed(assessment, 50, with_ids=with_ids)
+    if table.empty:
+        show_text("None of the attackers tried exposed anybody.")
+        return
+    columns = {
+        "person": st.column_config.TextColumn("Id" if with_ids else "Person"),
+        "records": st.column_config.NumberColumn("Records", format="localized"),
+        "singled_out": _chance("Singled out", "How often the acquaintance found them."),
+        "linked_by": st.column_config.NumberColumn(
+            "Linked by (attackers)",
+            format="%d",
+            help="How many of the other attackers linked them.",
+        ),
+        "home": _chance("Home found", "The chance that they are found, and their home with them."),
+    }
+    st.dataframe(table, column_config=columns, hide_index=True, height=365)
+    note("People whom the most attackers found come first, then those with the most records.")
+
+
+def _chance(label: str, meaning: str) -> Any:
+    return st.column_config.NumberColumn(label, format="percent", step=0.01, help=meaning)
+
+
+def method(assessment: Assessment) -> None:
+    with st.expander("How these people were counted"):
+        for finding in assessment.findings:
+            count, label = finding.count, wording.ATTACKER_LABELS[finding.attacker]
+            result = ""
+            if count.exposed is not None:
+                result = (
+                    f"{count.exposed:,} people ({wording.interval(count)}; by guessing "
+                    f"{wording.by_chance(count)}). "
+                )
+            st.text(f"{label}: {result}{finding.basis}")
+        if (work := assessment.workplace).exposed is not None:
+            st.text(
+                f"Workplace: given away for {work.exposed:,} re-identified people "
+                f"({wording.interval(work)})."
+            )
+        st.markdown(
+            "Linkability counts the strongest attacker's correct links, made while at least nine "
+            "links in ten are right. A home is where someone's local nights cluster. "
+            "The verdict is *above* if any count exceeds the threshold, and *below* only if all "
+            "three intervals end under it. It is evidence, not legal advice."
+        )
