@@ -16,8 +16,8 @@ from harness import Visitor, chromium, serve
 import linkcore
 from linkcore.io.samples import load_sample
 from linkcore.records.study import Study
-from linkcore.release.settings import RiskSettings
-from linkcore.release.wording import WORDINGS
+from linkcore.release.plan import Plan
+from linkcore.release.protections import PROTECTIONS
 from linkcore.risk.search import describe_search, search_releases
 from linkcore.risk.workbench import Workbench
 
@@ -39,7 +39,7 @@ WATCH = """() => {
 def slider_seconds(visitor: Visitor) -> dict[str, float]:
     """From the key press to the new chart. Each slider is moved while attackers still run."""
     seconds = {}
-    for name in WORDINGS:
+    for name in PROTECTIONS:
         slider = visitor.page.locator(f".st-key-protect-{name}").get_by_role("slider")
         if slider.is_enabled():
             slider.focus()
@@ -67,7 +67,7 @@ def time_page(path: str | None) -> None:
 
 def time_search(study: Study) -> None:
     wall, cpu = time.perf_counter(), time.process_time()
-    search = search_releases(Workbench(study), RiskSettings())
+    search = search_releases(Workbench(study), Plan())
     print(f"  search: {time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
     print(f"  {describe_search(search)}")
 

@@ -1,7 +1,9 @@
 """`read` and `link` for scripts: plain arguments in place of objects of settings."""
 
+from dataclasses import fields, replace
 from typing import Any
 
+from linkcore.core.errors import check_keywords
 from linkcore.io.options import ReadOptions
 from linkcore.io.read import read_records
 from linkcore.io.towers import read_towers
@@ -10,15 +12,18 @@ from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.binning import DEFAULT_CELL_M, Resolution
 from linkcore.records.table import Records, check_records
+from linkcore.release.plan import plan_of
 
 
-def read(source: Any, *, towers: Any = None, **options: Any) -> Records:
-    """Read a file, a folder or a DataFrame. `options` are the fields of `ReadOptions`.
+def read(source: Any, *, towers: Any = None, plan: Any = None, **options: Any) -> Records:
+    """Read a file, a folder or a DataFrame. `options` are the fields of `ReadOptions`, and override
+    the `[columns]` of a `plan`.
 
     The result's `report` accounts for every row.
     """
+    check_keywords(options, [field.name for field in fields(ReadOptions)])
     table = None if towers is None else read_towers(towers)
-    return read_records(source, ReadOptions(towers=table, **options))
+    return read_records(source, replace(plan_of(plan).columns, towers=table, **options))
 
 
 def link(
@@ -33,5 +38,6 @@ def link(
 ) -> Linkage:
     """Link the people of two files. `settings` are the fields of `LinkSettings`."""
     check_records(a, b)
+    check_keywords(settings, [f.name for f in fields(LinkSettings) if f.name != "resolution"])
     resolution = Resolution(cell_m, window_min, time_bins)
     return run_attack(attack, a, b, LinkSettings(resolution, **settings))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from linkcore.release.plan import plan_text
 from linkcore.release.protections import Protections
-from linkcore.release.wording import describe_protections
+from linkcore.risk.review import Review
 from linkcore.risk.usefulness import describe_usefulness
 from linkcore.risk.wording import lead_sentence
 from linkcore.ui.report import handover
@@ -28,15 +28,15 @@ with st.expander("The plan as it will be saved"):
 
 with progress, friendly_errors():
     with working("Trying every attacker"):
-        assessment = bench.assess(plan.protections, plan.risk)
-        bench.assess(Protections(), plan.risk)
-    usefulness = bench.usefulness(plan.protections)
+        review = Review.of(bench, plan)
+        bench.complete(plan.with_protections(Protections()))
+    assessment, usefulness = review.assessment, review.usefulness
     with summary.container():
         headline(lead_sentence(assessment))
         verdict_banner(assessment, is_useful=usefulness.is_worth_releasing)
         costs = describe_usefulness(usefulness) if plan.protections.chosen else {}
-        facts({"Protections": describe_protections(plan.protections), **costs})
+        facts({"Protections": plan.protections.describe(), **costs})
     with release.container():
-        is_exported = handover.export_card(bench, plan, assessment)
+        is_exported = handover.export_card(review)
     with report.container():
-        handover.report_card(bench, plan, assessment, is_exported)
+        handover.report_card(review, is_exported)

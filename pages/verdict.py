@@ -4,32 +4,25 @@ import streamlit as st
 
 from linkcore.release.protections import Protections
 from linkcore.ui.shared.page import friendly_errors, start_page, working
+from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.risk_controls import risk_controls
 from linkcore.ui.shared.state import desk
 from linkcore.ui.verdict import panels
 
 study = start_page("Verdict", "Who would be exposed if file A were shared as it is?")
-settings, as_it_is = risk_controls(study), Protections()
-bench = desk().bench
+risk_controls(study)
+as_it_is, bench = current_plan().with_protections(Protections()), desk().bench
 top, progress = st.empty(), st.container(key="floating-progress")
 
 with friendly_errors():
-    attackers = bench.attackers(settings)
-    pending = [name for name in attackers if not bench.has_run(name, as_it_is, settings)]
-
-    def show_so_far() -> None:
+    while (so_far := bench.so_far(as_it_is)).pending:
         with top.container():
-            panels.summary(study, bench.so_far(as_it_is, settings), pending)
-
-    if pending:
-        show_so_far()
-    while pending:
+            panels.summary(study, so_far)
         with progress, working("Trying the attackers"):
-            bench.finding(pending.pop(0), as_it_is, settings)
-        show_so_far()
+            bench.finding(so_far.pending[0], as_it_is)
 
-    with progress, working("Searching for the worst case"):
-        assessment = bench.assess(as_it_is, settings)
+    with progress, working("Measuring uniqueness"):
+        assessment = bench.assess(as_it_is)
     with top.container():
         panels.summary(study, assessment)
 

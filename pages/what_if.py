@@ -3,6 +3,7 @@
 import streamlit as st
 
 from linkcore.ui.shared.page import friendly_errors, link_to, start_page, working
+from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.risk_controls import risk_controls
 from linkcore.ui.shared.state import desk
 from linkcore.ui.what_if import panels
@@ -14,7 +15,7 @@ settings, own = risk_controls(study), desk()
 protections = own.protections
 search = own.search if own.search and own.search.settings == settings else None
 
-outcome = Outcome(own.bench, protections, settings)
+outcome = Outcome(own.bench, current_plan())
 below = st.empty()
 with outcome.controls:
     wants_search = panels.action_buttons(own)

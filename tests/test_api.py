@@ -72,3 +72,25 @@ def test_the_file_that_was_read_is_never_overwritten(failed, source):
     with pytest.raises(LinkcoreError, match="input"):
         linkcore.write_report(failed, source)
     assert source.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("function", "files"),
+    [("assess", 1), ("measure_unicity", 1), ("analyse_graphs", 1), ("link", 2), ("read", 1)],
+)
+def test_an_unknown_keyword_is_an_error_that_the_user_can_mend(function, files):
+    with pytest.raises(linkcore.LinkcoreError, match="no setting named 'cel_size'"):
+        getattr(linkcore, function)(*[linkcore.load_sample("sparse").a] * files, cel_size=5)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    ["place = 'venue'", "user = 'other'", "timezone = 'Asia/Tokyo'", "swap_lat_lon = true"],
+)
+def test_a_plan_and_records_that_disagree_are_refused(columns, tmp_path):
+    frame = linkcore.simulate_town(20, days=3).a.to_frame()
+    frame = frame.assign(venue="v" + frame.lat.round(2).astype(str), other=frame.index % 7)
+    (plan := tmp_path / "plan.toml").write_text(f"format = 1\n[columns]\n{columns}")
+    with pytest.raises(linkcore.LinkcoreError, match="was not read that way"):
+        linkcore.assess(linkcore.read(frame), plan=plan)
+    assert linkcore.assess(linkcore.read(frame, plan=plan), plan=plan).verdict

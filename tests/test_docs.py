@@ -18,7 +18,7 @@ import linkcore
 from linkcore.cli import COMMANDS, build_parser, main
 from linkcore.linkage.attacks import ATTACKS
 from linkcore.release.plan import parse_plan
-from linkcore.release.protections import Protections
+from linkcore.release.protections import PROTECTIONS
 from linkcore.release.settings import RiskSettings
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -122,5 +122,5 @@ def test_the_manual_names_every_option_and_no_other():
 
 def test_the_manual_names_the_whole_api_and_every_key_of_a_plan():
     assert set(linkcore.__all__) <= set(re.findall(r"`(\w+)", text_of("docs/python.md")))
-    keys = {field.name for field in (*fields(Protections), *fields(RiskSettings))}
+    keys = {*PROTECTIONS, *(field.name for field in fields(RiskSettings))}
     assert keys - {"attackers"} <= set(re.findall(r"`(\w+)", text_of("docs/plan.md")))

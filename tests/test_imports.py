@@ -6,6 +6,8 @@ from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from linkcore.release.protections import PROTECTIONS
+
 ROOT = Path(__file__).resolve().parents[1]
 LAYERS = [
     {"core"},
@@ -125,3 +127,20 @@ def test_no_module_uses_the_private_names_of_another():
         for name in used_by(module)
         if re.match(r"linkcore.*\._[^_]", name)
     ]
+
+
+def test_no_attacker_of_the_verdict_can_reach_provenance():
+    reached = reachable_from([module for module in FILES if part_of(module) == "attack"])
+    assert {module for module in reached if part_of(module) == "release"} == {
+        "linkcore.release.channel",
+        "linkcore.release.publication",
+    }
+    assert not reached & {"linkcore.records.study", "linkcore.records.population"}
+
+
+def test_no_attacker_of_the_verdict_names_a_protection():
+    names = re.compile(rf"\b({'|'.join(PROTECTIONS)}|[Pp]rotections?)\b")
+    sources = {m: path.read_text("utf-8") for m, path in FILES.items() if part_of(m) == "attack"}
+    assert not {
+        module: names.findall(text) for module, text in sources.items() if names.search(text)
+    }

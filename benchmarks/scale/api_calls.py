@@ -9,8 +9,8 @@ from linkcore.linkage.attacks import ATTACKS
 from linkcore.linkage.engine.matching import best_matching
 from linkcore.records.binning import Resolution, bin_records
 from linkcore.records.study import Study
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
-from linkcore.release.settings import RiskSettings
 from linkcore.report.html import render_report
 from linkcore.risk.workbench import Workbench
 
@@ -25,9 +25,9 @@ def timed(call) -> float:
 
 
 def what_if(records) -> None:
-    bench, protections = Workbench(Study(records)), Protections(cell_m=2000, noise_m=300)
-    bench.usefulness(protections)
-    bench.finding("acquaintance", protections, RiskSettings())
+    bench, plan = Workbench(Study(records)), Plan(protections=Protections(cell_m=2000, noise_m=300))
+    bench.usefulness(plan)
+    bench.finding("acquaintance", plan)
 
 
 def seconds(feature: str, a, b) -> list[float]:
@@ -37,7 +37,7 @@ def seconds(feature: str, a, b) -> list[float]:
         review = linkcore.assess(a)
         return [
             time.perf_counter() - start,
-            timed(lambda: render_report(review.assessment, review.plan)),
+            timed(lambda: render_report(review)),
         ]
     if feature == "matching":
         return [timed(partial(best_matching, linkcore.link(a, b, "poisson").model.scores))]

@@ -6,17 +6,6 @@ from scipy.sparse import csr_array
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.linkage.engine.scan import Scan, scan
 from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
-from linkcore.records.binning import count_matrix, number_values
-from linkcore.records.table import Records
-
-HABIT_ODDS = 2.0
-_PRIOR_RECORDS = 3
-_PAIRS_ANYWAY = 100_000_000
-_PAIRS_PER_ENTRY = 50
-
-
-def usual_budget(seen: csr_array) -> int:
-    return _PAIRS_ANYWAY + _PAIRS_PER_ENTRY * seen.nnz
 
 
 def affordable(pairs: Floats | Ints, budget: float) -> Flags:
@@ -37,29 +26,12 @@ def log_likelihoods(counts: csr_array, crowd: Floats, odds: float, prior: float)
     return weights
 
 
-def stretches(pieces: Records, own: Records, length_us: int) -> tuple[Ints, ...]:
-    """Each record's stretch of time, numbered alike in both. A length of 0 makes all time one."""
-    times = (file.time_us for file in (pieces, own))
-    return number_values([us // length_us if length_us else us * 0 for us in times])[1]
-
-
-def habit_evidence(
-    pieces: Records, own: Records, keys: tuple[Ints, ...], odds: float
-) -> tuple[csr_array, csr_array]:
-    """How much each pseudonym was at each key, and what that says for each person."""
-    count = int(max(key.max() for key in keys)) + 1
-    seen = count_matrix(pieces, keys[0], count).astype(float).sqrt()
-    crowd = np.bincount(np.concatenate(keys)) / (len(pieces) + len(own))
-    return seen, log_likelihoods(count_matrix(own, keys[1], count), crowd, odds, _PRIOR_RECORDS)
-
-
 def best_profiles(
     seen: csr_array,
     weights: csr_array,
     keep: int,
     budget: float,
     rng: np.random.Generator,
-    handicap: Floats | None = None,
 ) -> Scan:
     """For each row of `seen`, the `keep` rows of `weights` that explain it best; ties by lot."""
     here, there = (np.bincount(side.indices, minlength=side.shape[1]) for side in (seen, weights))
@@ -68,5 +40,4 @@ def best_profiles(
     used.eliminate_zeros()
     lots = tuple(rng.permutation(side.shape[0]) for side in (seen, weights))
     scores = SparseScores.plain(PRODUCT, used, weights, lots)
-    handicap = scores.column_term if handicap is None else handicap
-    return scan(scores, np.arange(seen.shape[0]), handicap, keep)
+    return scan(scores, np.arange(seen.shape[0]), scores.column_term, keep)

@@ -14,7 +14,7 @@ from linkcore.records.table import DAY_US, HOUR_US, Records
 _HOUR = np.arange(24)
 IS_NIGHT = (_HOUR >= 22) | (_HOUR < 6)
 IS_OFFICE_HOUR = (_HOUR >= 9) & (_HOUR < 17)
-# Other hours count a little, so that an attacker falls back on them when nights are withheld.
+# Other hours count a little, so that an attacker falls back on them when a file has no nights.
 _HOME_WEIGHT = np.select([IS_NIGHT, (_HOUR >= 19) | (_HOUR < 8)], [1, 0.05], 0.002)
 _OFF_DUTY_WEIGHT = 0.01
 _PLACE_M = 250.0
@@ -46,10 +46,10 @@ def positions(records: Records) -> tuple[Floats, Floats]:
 
 
 def densest(
-    group: Ints, groups: int, lat: Floats, lon: Floats, weight: Floats, noise_m: float | None
+    group: Ints, groups: int, lat: Floats, lon: Floats, weight: Floats, spread_m: float
 ) -> Spots:
-    """The middle of each group's heaviest cluster, by mean shift. Averaging cancels noise."""
-    radius_m = cluster_radius_m(noise_m)
+    """The middle of each group's heaviest cluster, by mean shift. Averaging cancels scatter."""
+    radius_m = cluster_radius_m(spread_m)
     cell = pd.factorize(cell_keys(lat, lon, radius_m))[0]
     pair, pairs = pd.factorize(group.astype(np.int64) << 32 | cell)
     mass, heaviest = np.bincount(pair, weight), np.zeros(groups)
@@ -60,7 +60,7 @@ def densest(
 
     rows = np.flatnonzero(spots[group].within(lat, lon, 3 * radius_m))
     group, lat, lon, weight = group[rows], lat[rows], lon[rows], weight[rows]
-    for _ in range(5 if noise_m else 2):
+    for _ in range(5 if spread_m else 2):
         start = spots[group]
         pull = weight * start.within(lat, lon, radius_m)
         total = np.maximum(np.bincount(group, pull, groups), 1e-300)
@@ -70,13 +70,13 @@ def densest(
     return spots
 
 
-def cluster_radius_m(noise_m: float | None) -> float:
-    """Twice the mean displacement holds 91% of planar Laplace noise."""
-    return max(_PLACE_M, 2 * (noise_m or 0))
+def cluster_radius_m(spread_m: float) -> float:
+    """Twice the mean length holds 91% of planar Laplace steps."""
+    return max(_PLACE_M, 2 * spread_m)
 
 
 def find_addresses(
-    records: Records, local_us: Ints, noise_m: float | None = None, window_min: float | None = None
+    records: Records, local_us: Ints, spread_m: float = 0, slot_us: int = 0
 ) -> tuple[Spots, Spots]:
     """Each person's likeliest home, and likeliest workplace away from it.
 
@@ -87,11 +87,11 @@ def find_addresses(
     hour = local_us // HOUR_US
     run = np.cumsum(opens_run(records.person, hour))
     at_home = at_work = 1 / np.bincount(run)[run]
-    if (window_min or 0) <= 8 * 60:
-        hour = (local_us + round((window_min or 0) * HOUR_US / 120)) // HOUR_US % 24
+    if slot_us <= 8 * HOUR_US:
+        hour = (local_us + slot_us // 2) // HOUR_US % 24
         is_weekday = (local_us // DAY_US + 3) % 7 < 5
         at_work = at_work * np.where(IS_OFFICE_HOUR[hour] & is_weekday, 1, _OFF_DUTY_WEIGHT)
         at_home = at_home * _HOME_WEIGHT[hour]
-    home = densest(records.person, records.people, lat, lon, at_home, noise_m)
+    home = densest(records.person, records.people, lat, lon, at_home, spread_m)
     is_away = ~home[records.person].within(lat, lon, _APART_M)
-    return home, densest(records.person, records.people, lat, lon, at_work * is_away, noise_m)
+    return home, densest(records.person, records.people, lat, lon, at_work * is_away, spread_m)

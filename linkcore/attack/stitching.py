@@ -1,12 +1,17 @@
-"""Joins rotated pseudonyms up again from their habits, with no help from the truth."""
+"""Joins the pseudonyms of successive periods into traces, by their habits."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array, hstack
 
 from linkcore.attack.evidence import affordable, best_profiles, log_likelihoods
 from linkcore.core.arrays import Flags, Ints
-from linkcore.records.binning import assign_places, count_matrix
-from linkcore.records.table import DAY_US, HOUR_US, Records
+from linkcore.core.cache import kept_with_first
+from linkcore.records.binning import count_matrix, places_of
+from linkcore.records.build import regroup
+from linkcore.records.table import HOUR_US, Records
+from linkcore.release.publication import Traces
 
 _LEAST_SIMILARITY = 0.12
 _PAIRS_PER_VISIT = 20
@@ -15,34 +20,58 @@ _FOLDS, _ROUNDS, _CHOICES = 3, 2, 3
 _PRIOR_VISITS = 100
 
 
-def rejoin(records: Records, rotation_days: float, blur_m: float, seed: int) -> Ints:
+@dataclass(frozen=True, eq=False)
+class Stitched:
+    traces: Traces
+    """Under pseudonyms that last."""
+    group: Ints
+    """The trace that each published pseudonym went into."""
+
+
+def stitch(traces: Traces) -> Stitched:
+    if not traces.channel.pseudonym_us:
+        return Stitched(traces, np.arange(traces.records.people))
+    return _stitched(traces)
+
+
+@kept_with_first
+def _stitched(traces: Traces) -> Stitched:
+    group = _groups(traces)
+    names = traces.records.user_ids[np.unique(group, return_index=True)[1]]
+    records = regroup(traces.records, group, names)[0]
+    return Stitched(Traces(records, replace(traces.channel, pseudonym_us=None)), group)
+
+
+def _groups(traces: Traces) -> Ints:
     """A group for each pseudonym, numbered from 0, that probably is one person.
 
-    Neighbouring terms are joined in pairs, then pairs of pairs, so that profiles grow as the gaps
+    Neighbouring periods are joined in pairs, then pairs of pairs, so that profiles grow as the gaps
     do. Two groups join when each is the other's closest match. Then every pseudonym chooses
     its group afresh, which mends early mistakes.
     """
-    rng = np.random.default_rng([seed, 1])
-    own_term, own_visits = terms_of(records, rotation_days), _visits(records, blur_m)
-    term, visits = own_term, own_visits
+    records, rng = traces.records, np.random.default_rng(0)
+    own_period = traces.channel.pseudonym_period(records.time_us[records.starts[:-1]])
+    own_period = np.unique(own_period, return_inverse=True)[1]
+    own_visits = _visits(records, traces.channel.blur_m)
+    period, visits = own_period, own_visits
     group: Ints = np.arange(records.people)
-    while term.max() > 0:
-        joined = np.arange(len(term))
-        earlier, later = _closest_pairs(_similarities(visits, term), rng)
+    while period.max() > 0:
+        joined = np.arange(len(period))
+        earlier, later = _closest_pairs(_similarities(visits, period), rng)
         joined[later] = earlier
         kept, joined = np.unique(joined, return_inverse=True)
-        members = csr_array((np.ones(len(term)), (joined, np.arange(len(term)))))
-        visits, term, group = members @ visits, term[kept] // 2, joined[group]
-    for turn in range(_FOLDS * _ROUNDS if own_term.max() >= _FOLDS else 0):
-        group = _regrouped(own_visits, own_term, group, own_term % _FOLDS == turn % _FOLDS, rng)
+        members = csr_array((np.ones(len(period)), (joined, np.arange(len(period)))))
+        visits, period, group = members @ visits, period[kept] // 2, joined[group]
+    for turn in range(_FOLDS * _ROUNDS if own_period.max() >= _FOLDS else 0):
+        group = _regrouped(own_visits, own_period, group, own_period % _FOLDS == turn % _FOLDS, rng)
     return np.unique(group, return_inverse=True)[1]
 
 
 def _regrouped(
-    visits: csr_array, term: Ints, group: Ints, may_move: Flags, rng: np.random.Generator
+    visits: csr_array, period: Ints, group: Ints, may_move: Flags, rng: np.random.Generator
 ) -> Ints:
-    """Those who may move go to the group whose other terms fit them best. A group has one seat in
-    each term, as a person has one pseudonym."""
+    """Those who may move go to the group whose other periods fit them best. A group has one seat in
+    each period, as a person has one pseudonym."""
     seen, groups = visits.sqrt(), group.max() + 1
     moving, staying = np.flatnonzero(may_move), np.flatnonzero(~may_move)
     members = csr_array((np.ones(len(staying)), (group[staying], staying)), (groups, len(group)))
@@ -50,7 +79,7 @@ def _regrouped(
     budget = _PAIRS_ANYWAY + _PAIRS_PER_VISIT * seen.nnz
     found = best_profiles(seen[moving], weights, _CHOICES, budget, rng)
     row, choice = np.nonzero(found.columns >= 0)
-    wanted = term[moving[row]] * groups + found.columns[row, choice]
+    wanted = period[moving[row]] * groups + found.columns[row, choice]
     seats, seat = np.unique(wanted, return_inverse=True)
     # Whoever has no good second choice has the better claim to a seat.
     claim = found.shared[row, choice] + 0.7 * (found.second.max() - found.second[row])
@@ -61,40 +90,32 @@ def _regrouped(
     return moved
 
 
-def terms_of(records: Records, rotation_days: float) -> Ints:
-    """The term in which each pseudonym was in use, numbered from 0."""
-    first_us, last_us = (
-        records.time_us[records.starts[:-1]],
-        records.time_us[records.starts[1:] - 1],
-    )
-    middle_us = (first_us + last_us) // 2
-    return np.unique(middle_us // round(rotation_days * DAY_US), return_inverse=True)[1]
-
-
 def _visits(records: Records, blur_m: float) -> csr_array:
     """Records by place, at a fine and a coarser scale, the second split by time of day."""
-    fine = assign_places(records, cell_m=max(50, blur_m))
-    coarse = assign_places(records, cell_m=max(500, 1.5 * blur_m))
-    when_and_where = coarse.of_records[0] * 3 + records.time_us // (8 * HOUR_US) % 3
+    fine, coarse = (
+        places_of(records, size_m) for size_m in (max(50, blur_m), max(500, 1.5 * blur_m))
+    )
+    when_and_where = coarse * 3 + records.time_us // (8 * HOUR_US) % 3
     parts = [
-        count_matrix(records, fine.of_records[0], fine.count),
-        count_matrix(records, when_and_where, 3 * coarse.count),
+        count_matrix(records, fine, fine.max() + 1),
+        count_matrix(records, when_and_where, when_and_where.max() + 1),
     ]
     return hstack(parts, format="csr").astype(np.float64)
 
 
-def _similarities(visits: csr_array, term: Ints) -> coo_array:
-    """Cosines, weighted by rarity, between the groups of each even term and those of the next."""
+def _similarities(visits: csr_array, period: Ints) -> coo_array:
+    """Cosines, weighted by rarity, between the groups of each even period and those of the next."""
     cells = visits.tocoo()
-    rarity = np.log1p(len(term) / np.maximum(np.bincount(cells.col), 1))
+    rarity = np.log1p(len(period) / np.maximum(np.bincount(cells.col), 1))
     weight = np.sqrt(cells.data) * rarity[cells.col]
-    is_later = term[cells.row] % 2 == 1
-    column = np.unique(term[cells.row] // 2 * visits.shape[1] + cells.col, return_inverse=True)[1]
+    is_later = period[cells.row] % 2 == 1
+    column = np.unique(period[cells.row] // 2 * visits.shape[1] + cells.col, return_inverse=True)[1]
     pairs = np.bincount(column, is_later) * np.bincount(column, ~is_later)
     is_used = affordable(pairs, _PAIRS_ANYWAY + _PAIRS_PER_VISIT * len(weight))[column]
     scale = diags_array(np.bincount(cells.row, weight**2) ** -0.5)
     earlier, later = (
-        scale @ csr_array((weight[side], (cells.row[side], column[side])), (len(term), len(pairs)))
+        scale
+        @ csr_array((weight[side], (cells.row[side], column[side])), (len(period), len(pairs)))
         for side in (is_used & ~is_later, is_used & is_later)
     )
     return (earlier @ later.T).tocoo()

@@ -69,7 +69,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from linkcore.graphs.analysis import analyse_graphs
-    from linkcore.io.write import write_csv
+    from linkcore.io.write import write_table
 
     if (args.b is None) != (args.truth is None):
         raise SettingsError("To rank one file against another, give both files and --truth.")
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     print_notices(analysis.notices)
     if args.out:
         inputs = args.file, args.b, args.truth, args.towers
-        write_csv(analysis.privacy_loss.to_frame(), args.out, inputs)
+        write_table(analysis.privacy_loss.to_frame(), args.out, inputs)
     print(json.dumps(_figures(analysis)) if args.json else _summary(analysis))
     return 0
 

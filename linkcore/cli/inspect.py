@@ -26,11 +26,11 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linkcore.io.write import write_csv
+    from linkcore.io.write import write_table
 
     records = read_file(args.file, args, to_analyse=False)
     if args.out:
-        write_csv(records.to_frame(), args.out, inputs=(args.file, args.towers))
+        write_table(records.to_frame(), args.out, inputs=(args.file, args.towers))
     facts = _facts(records)
     print(json.dumps(facts, indent=2) if args.json else _summary(records.name, facts))
     return 0

@@ -74,7 +74,7 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     from linkcore.api import link
     from linkcore.core.cluster import on_cluster
-    from linkcore.io.write import write_csv
+    from linkcore.io.write import write_table
     from linkcore.records.pairing import pair_notices
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
     if args.eccentricity is not None:
         linkage = linkage.at_least(args.eccentricity)
     if args.out:
-        write_csv(linkage.to_frame(), args.out, (args.a, args.b, args.truth, args.towers))
+        write_table(linkage.to_frame(), args.out, (args.a, args.b, args.truth, args.towers))
     figures = _figures(linkage, truth)
     print(json.dumps(figures) if args.json else _summary(figures))
     return 0

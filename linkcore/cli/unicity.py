@@ -36,7 +36,7 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linkcore.io.write import write_csv
+    from linkcore.io.write import write_table
     from linkcore.records.binning import DEFAULT_CELL_M
     from linkcore.risk.unicity import measure_unicity
     from linkcore.risk.verdict import ONE_OFF_IDS, has_one_off_ids
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     settings |= given(args, "cell_m", "window_min", "worst_case")
     result = measure_unicity(records, args.points, seed=args.seed, **settings)
     if args.out:
-        write_csv(result.to_frame(), args.out, (args.file, args.towers))
+        write_table(result.to_frame(), args.out, (args.file, args.towers))
     figures = {
         "users": records.people,
         "points": args.points,

@@ -1,15 +1,20 @@
 """Names for the array types, and the decorator for loops that numba compiles."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
+Sparse = tuple[Ints, Ints, Floats]
+"""A sparse matrix for compiled code: where each row starts, the columns and the values."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -39,3 +44,18 @@ def inlined(function: _Function) -> _Function:
     import numba
 
     return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def sparse_parts(matrix: "csr_array") -> Sparse:
+    """In fixed types, so that one compiled version serves every matrix."""
+    kinds = (matrix.indptr, np.int64), (matrix.indices, np.uint32), (matrix.data, np.float32)
+    starts, columns, values = (part.astype(kind, copy=False) for part, kind in kinds)
+    return cast(Sparse, (starts, columns, values))
+
+
+def grouping(group: Ints, groups: int | None = None) -> "csr_array":
+    """The matrix that sums columns by their group."""
+    from scipy.sparse import csr_array
+
+    shape = len(group), groups or int(group.max()) + 1
+    return csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape)

@@ -57,3 +57,42 @@ def cell_centres(keys: Ints, cell_m: float) -> tuple[Floats, Floats]:
         lat[i], columns = _band(keys[i] >> _COLUMN_BITS, cell_m)
         lon[i] = ((keys[i] & ((1 << _COLUMN_BITS) - 1)) + 0.5) / columns * 360 - 180
     return lat, lon
+
+
+def offset(lat: Floats, lon: Floats, north_m: Floats, east_m: Floats) -> tuple[Floats, Floats]:
+    """Each position after a step that is short beside the Earth."""
+    east = east_m / DEGREE_M / np.maximum(np.cos(np.radians(lat)), 0.01)
+    return np.clip(lat + north_m / DEGREE_M, -90, 90), (lon + east + 180) % 360 - 180
+
+
+def position_keys(lat: Floats, lon: Floats) -> Ints:
+    """Equal for positions that agree to seven decimals, and ordered from south to north."""
+    north, east = (np.rint(degrees * 1e7).astype(np.int64) for degrees in (lat + 90, lon + 180))
+    return north << _COLUMN_BITS | east
+
+
+def positions_of(keys: Ints) -> tuple[Floats, Floats]:
+    """The inverse of `position_keys`."""
+    return (keys >> _COLUMN_BITS) / 1e7 - 90, (keys & (1 << _COLUMN_BITS) - 1) / 1e7 - 180
+
+
+@compiled
+def cells_around(lat: Floats, lon: Floats, cell_m: float, reach: int) -> tuple[Ints, Ints, Floats]:
+    """The cells within `reach` cells of each point: where each point's begin, their keys, and the
+    distance in metres to their middles."""
+    starts = np.zeros(len(lat) + 1, np.int64)
+    keys = np.empty(len(lat) * (2 * reach + 1) ** 2, np.int64)
+    apart_m, count = np.empty(len(keys), np.float32), 0
+    for i in range(len(lat)):
+        own = int((min(lat[i], 90 - 1e-9) + 90) * DEGREE_M / cell_m)
+        for row in range(max(own - reach, 0), min(own + reach, int(180 * DEGREE_M / cell_m)) + 1):
+            middle, columns = _band(row, cell_m)
+            across, north = (lon[i] + 180) / 360 * columns, (middle - lat[i]) * DEGREE_M / cell_m
+            for column in range(int(across) - reach, int(across) + reach + 1):
+                apart = math.sqrt(north**2 + (column + 0.5 - across) ** 2)
+                if apart <= reach + 0.25:
+                    keys[count] = (row << _COLUMN_BITS) | column % columns
+                    apart_m[count] = apart * cell_m
+                    count += 1
+        starts[i + 1] = count
+    return starts, keys[:count], apart_m[:count]

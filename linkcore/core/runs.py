@@ -54,3 +54,43 @@ def distinct(values: np.ndarray) -> np.ndarray:
     """
     ordered = np.sort(values)
     return ordered[opens_run(ordered)]
+
+
+def rank_within(group: Ints, value: np.ndarray) -> Ints:
+    """How many items of the same group have a lower value. `group` is sorted.
+
+    >>> rank_within(np.array([0, 0, 1]), np.array([0.9, 0.2, 0.5])).tolist()
+    [1, 0, 0]
+    """
+    rank = np.empty(len(group), np.int64)
+    rank[np.lexsort((value, group))] = np.arange(len(group)) - np.searchsorted(group, group)
+    return rank
+
+
+def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
+    """For each distinct row of these codes, in sorted order: one that holds it, and how many do.
+
+    >>> [part.tolist() for part in distinct_rows(np.array([1, 0, 1]), np.array([2, 5, 2]))]
+    [[1, 0], [1, 2]]
+    """
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        size = int(column.max(initial=0)) + 1
+        if int(keys.max(initial=0)) * size > 2**62:
+            keys = np.searchsorted(distinct(keys), keys)
+        keys = keys * size + column
+    order = np.argsort(keys)
+    first = np.flatnonzero(opens_run(keys[order]))
+    return np.minimum.reduceat(order, first), np.diff(first, append=len(keys))
+
+
+def best_of_each(group: Ints, value: np.ndarray) -> Ints:
+    """The position of each group's first highest value. `group` is sorted.
+
+    >>> best_of_each(np.array([0, 0, 4]), np.array([1, 3, 2])).tolist()
+    [1, 2]
+    """
+    opens = opens_run(group)
+    highest = np.maximum.reduceat(value, np.flatnonzero(opens))
+    best = np.flatnonzero(value == highest[np.cumsum(opens) - 1])
+    return best[opens_run(group[best])]

@@ -1,5 +1,7 @@
 """Lengths, durations and dates as they are written for people."""
 
+import reprlib
+
 import numpy as np
 
 
@@ -32,3 +34,20 @@ def date_label(time_us: int) -> str:
     '1970-01-01'
     """
     return str(np.datetime64(int(time_us), "us").astype("datetime64[D]"))
+
+
+def days_label(days: float) -> str:
+    return duration_label(days * 1440)
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message, however long it is.
+
+    >>> quoted("5"), quoted(10**5000)
+    ("'5'", 'a very long number')
+    """
+    if isinstance(value, int) and abs(value) > 10**30:
+        return "a very long number"
+    if isinstance(value, list | tuple | dict):
+        return "a table" if isinstance(value, dict) else "a list"
+    return reprlib.repr(value)

@@ -9,7 +9,6 @@ from html import escape
 from linkcore.figures.theme import GREEN, NEUTRAL, ORANGE, VERMILION
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count
-from linkcore.risk.verdict import standing
 from linkcore.risk.wording import ATTACKER_LABELS, percent
 
 _COLOURS = {"above_threshold": VERMILION, "below_threshold": GREEN, "cannot_assess": ORANGE}
@@ -33,7 +32,7 @@ def attacker_bars(
     assessment: Assessment, pending: Sequence[str] = (), notes: Mapping[str, str] | None = None
 ) -> str:
     """A row for each attacker, with any note under the name. Those `pending` keep their row."""
-    people, threshold = assessment.people, assessment.settings.threshold
+    people, threshold = max(assessment.people_released, 1), assessment.settings.threshold
     found = {finding.attacker: finding.count for finding in assessment.findings}
     # The scale spans everyone while bars may still grow; small final counts get a closer look.
     longest = max([2 * threshold * people, 10, *(count.high or 0 for count in found.values())])
@@ -48,7 +47,7 @@ def attacker_bars(
     ]
     for name, label in ATTACKER_LABELS.items():
         if name in found or name in pending:
-            bar, number = _bar(found.get(name), threshold, span)
+            bar, number = _bar(found.get(name), assessment, span)
             rows.append(
                 f"<div><p>{label}<small>{escape((notes or {}).get(name, ''))}</small></p>"
                 f'<div class="lc-track"><div class="lc-room"></div>{bar}'
@@ -58,13 +57,13 @@ def attacker_bars(
     return f'<div class="lc-bars">{_STYLE}{"".join(rows)}</div>'
 
 
-def _bar(count: Count | None, threshold: float, span: int) -> tuple[str, str]:
+def _bar(count: Count | None, assessment: Assessment, span: int) -> tuple[str, str]:
     """The bar with its interval, and what to write beside it."""
     if count is None:
         return "", "<small>running…</small>"
     if count.exposed is None or count.low is None or count.high is None:
         return "", "<small>not run</small>"
-    bar = f"width:{count.exposed / span:.2%};background:{_COLOURS[standing(count, threshold)]}"
+    bar = f"width:{count.exposed / span:.2%};background:{_COLOURS[assessment.standing(count)]}"
     luck = f"left:{count.low / span:.2%};width:{(count.high - count.low) / span:.2%}"
     return (
         f'<div class="lc-bar" style="{bar}" title="{count.low:,} to {count.high:,}"></div>'

@@ -7,7 +7,6 @@ from textwrap import wrap
 import plotly.graph_objects as go
 
 from linkcore.figures.theme import BLUE, GREEN, NEUTRAL, VERMILION, new_figure, translucent
-from linkcore.release.wording import describe_protections
 from linkcore.risk.counts import Count
 from linkcore.risk.screening import Trial
 from linkcore.risk.search import Search, frontier
@@ -139,8 +138,8 @@ def _add_trials(
     figure.add_scatter(
         x=[trial.usefulness.loss for trial in trials],
         y=[trial.exposed for trial in trials],
-        text=["<br>".join(wrap(describe_protections(t.protections), 45)) for t in trials],
-        customdata=[describe_protections(trial.protections) for trial in trials],
+        text=["<br>".join(wrap(t.protections.describe(), 45)) for t in trials],
+        customdata=[trial.protections.describe() for trial in trials],
         mode="markers",
         name=name,
         marker={"color": colour, "symbol": symbol, "size": size},

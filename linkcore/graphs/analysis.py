@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from linkcore.core.arrays import Floats, Ints
 from linkcore.core.errors import InputError, SettingsError, check_seed
 from linkcore.graphs.identifiability import (
     DEFAULT_MAX_N,
@@ -16,8 +13,6 @@ from linkcore.graphs.identifiability import (
 )
 from linkcore.graphs.kernels import KERNELS, kernel_named
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings, build_graphs
-from linkcore.graphs.profile import compare_profiles
-from linkcore.graphs.ranking import Ranks, Similarity, best_candidates, true_ranks
 from linkcore.graphs.statistics import GraphStatistics, describe_graphs
 from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat, two_file_threat
 from linkcore.graphs.visits import find_visits, find_walks
@@ -104,38 +99,3 @@ def unique_graph_count(records: Records, top_n: int, cell_m: float = DEFAULT_CEL
     """The people whose directed graph of `top_n` places has a shape that nobody else's has."""
     graphs = build_graphs(find_walks(records, cell_m), GraphSettings(top_n, labelled=False))
     return classify(graphs, top_n).unique
-
-
-@dataclass(frozen=True, eq=False)
-class ShapeRanking:
-    """The graph-only attacker's guess for each known person. Guesses need not be one-to-one."""
-
-    best: Ints
-    """The released person who is most alike, or -1 if nobody was released."""
-    margin: Floats
-    """The log-odds of that candidate against the next best. 0 means a tie, settled by lot."""
-    similarity: Similarity
-
-    def true_ranks(self, truth: Truth) -> Ranks:
-        """For each true pair (`a` known, `b` released), where the right candidate came.
-
-        A known person may be in several pairs. The result has `rank`, `within(10)` and
-        `privacy_loss`, each with a value a pair.
-        """
-        return true_ranks(self.similarity, truth.a, truth.b)
-
-
-def rank_by_shape(
-    known: Records, released: Records, cell_m: float = DEFAULT_CELL_M, seed: int = 0
-) -> ShapeRanking:
-    """Match people by their weighted graphs alone, with the profile attack.
-
-    The two files need share no place, period or kind of location.
-    """
-    if not (known.people and released.people):
-        nothing = Similarity(lambda rows: np.zeros((len(rows), released.people)), released.people)
-        return ShapeRanking(np.full(known.people, -1), np.zeros(known.people), nothing)
-    a, b = (build_graphs(find_walks(file, cell_m), GraphSettings()) for file in (known, released))
-    similarity = compare_profiles(a, b, seed)
-    best, margin = best_candidates(similarity, known.people, seed)
-    return ShapeRanking(best, margin, similarity)

@@ -151,6 +151,7 @@ def _report(
         day_first=day_first,
         timezone=(options.timezone or "UTC") if seen["local"] else None,
         epoch_unit=unit,
+        options=vars(options).copy(),
         guessed=guessed,
     )
 

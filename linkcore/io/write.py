@@ -1,21 +1,55 @@
-"""Writes tables as CSV that a spreadsheet shows as text, and files whole or not at all."""
+"""Writes tables in the format that their file name asks for. In CSV, text stays text."""
 
-import os
-import tempfile
-from collections.abc import Iterable
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkcore.core.errors import InputError
-
-FilePath = str | os.PathLike[str]
+from linkcore.core.errors import SettingsError
+from linkcore.io.outputs import FilePath, write_files
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _NEGATIVE = r"^'*-\d+(\.\d+)?$"
 _BLOCK_ROWS = 500_000
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": lambda data: gzip.compress(data, 6, mtime=0),
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+}
+_PARQUET = (".parquet", ".pq")
+_OTHER_FORMATS = [
+    ".7z",
+    ".arrow",
+    ".db",
+    ".doc",
+    ".docx",
+    ".feather",
+    ".geojson",
+    ".gpkg",
+    ".gpx",
+    ".json",
+    ".jsonl",
+    ".kml",
+    ".kmz",
+    ".ndjson",
+    ".ods",
+    ".orc",
+    ".pdf",
+    ".shp",
+    ".sqlite",
+    ".tar",
+    ".tgz",
+    ".xls",
+    ".xlsx",
+    ".xml",
+    ".zip",
+    ".zst",
+]
 
 
 def guard(texts: pa.Array) -> pa.Array:
@@ -32,14 +66,14 @@ def unguard(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(texts, _NEGATIVE), texts, bare)
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, separator: str = ",") -> bytes:
     """UTF-8 without the index. Times are ISO 8601, in UTC if they have a zone."""
     header = _text_cells(pa.array([str(name) for name in frame.columns], pa.string()))
-    blocks = [(",".join(header.to_pylist()) + "\n").encode()]
+    blocks = [(separator.join(header.to_pylist()) + "\n").encode()]
     columns = [_to_arrow(frame.iloc[:, i]) for i in range(frame.shape[1])]
     for start in range(0, len(frame) if columns else 0, _BLOCK_ROWS):
         cells = [_cells(column.slice(start, _BLOCK_ROWS)).fill_null("") for column in columns]
-        lines = pc.binary_join_element_wise(*cells, ",")
+        lines = pc.binary_join_element_wise(*cells, separator)
         blocks += [pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0]
                    .as_buffer(), b"\n"]  # fmt: skip
     return b"".join(blocks)
@@ -77,32 +111,39 @@ def _text_cells(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(texts, r'[",;|\t\r\n]'), quoted, texts)
 
 
-def write_atomically(path: FilePath, data: bytes, inputs: Iterable[FilePath | None] = ()) -> None:
-    """Write a file that only its owner can read. Refuses to overwrite one of `inputs`."""
-    try:
-        target = Path(path).expanduser()
-        for source in (Path(source).expanduser() for source in inputs if source):
-            if target.exists() and source.exists() and _holds(source, target):
-                raise InputError(f"{path} is one of the input files. Choose another name.")
-        if target.exists() and not target.is_file():  # such as a pipe, which must not be replaced
-            target.write_bytes(data)
-            return
-        target = target.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+def check_format(path: FilePath, is_table: bool = True) -> None:
+    """Refuses a name that promises a format which the file would not have."""
+    suffix = _format_of(path)
+    if suffix in _OTHER_FORMATS or (suffix in _PARQUET and not is_table):
+        names = (
+            ".csv, .tsv, .csv.gz or .parquet"
+            if is_table
+            else ".html for a report or .toml for a plan"
+        )
+        raise SettingsError(f"{path} cannot be written as {suffix}. End its name in {names}.")
 
 
-def _holds(source: Path, target: Path) -> bool:
-    return source.samefile(target) or source.resolve() in target.resolve().parents
+def table_bytes(frame: pd.DataFrame, path: FilePath) -> bytes:
+    """As Parquet, TSV or, under any other name, CSV."""
+    check_format(path)
+    if _format_of(path) not in _PARQUET:
+        return compressed(csv_bytes(frame, "\t" if _format_of(path) == ".tsv" else ","), path)
+    # As a category, the whole list of ids would be stored again in every row group.
+    texts = dict.fromkeys(frame.select_dtypes("category"), "str")
+    return compressed(frame.astype(texts).to_parquet(index=False), path)
 
 
-def write_csv(frame: pd.DataFrame, path: FilePath, inputs: Iterable[FilePath | None] = ()) -> None:
-    write_atomically(path, csv_bytes(frame), inputs)
+def compressed(data: bytes, path: FilePath) -> bytes:
+    """As the name asks, if it does."""
+    return _COMPRESSORS.get(Path(path).suffix.lower(), bytes)(data)
+
+
+def _format_of(path: FilePath) -> str:
+    name = Path(Path(path).name.lower())
+    return Path(name.stem).suffix if name.suffix in _COMPRESSORS else name.suffix
+
+
+def write_table(
+    frame: pd.DataFrame, path: FilePath, inputs: Iterable[FilePath | None] = ()
+) -> None:
+    write_files({path: table_bytes(frame, path)}, inputs)

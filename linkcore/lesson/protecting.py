@@ -1,23 +1,24 @@
 """Protections for a class to bet on, each tried against someone with a few sightings."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 from linkcore.lesson.narrowing import SHARP, SIGHTINGS
 from linkcore.lesson.town import SEED, town
-from linkcore.release.protect import protect
+from linkcore.records.study import Study
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.sightings import single_out
-from linkcore.risk.usefulness import Pictures, measure_usefulness, original_pictures
+from linkcore.risk.workbench import Workbench
 
 WITNESS = RiskSettings(
     sightings=SIGHTINGS, sighting_m=SHARP.cell_m, sighting_min=SHARP.window_min or 0, seed=SEED
 )
 PREDICTIONS = ("Under a third", "One to two thirds", "Over two thirds")
-_SECRET = bytes(32)
-"""Fixed, so that every class sees the same draw. A real release never has a known secret."""
+
+_one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,12 @@ class Outcome:
 
 @cache
 def try_protection(name: str, strength: int) -> Outcome:
-    released = protect(town(), TRIALS[name].protections(strength), _SECRET)
-    count = single_out(released, WITNESS).count
-    use = measure_usefulness(released, _pictures())
+    plan, bench = Plan(WITNESS, TRIALS[name].protections(strength)), _bench()
+    with _one_at_a_time:
+        count, use = bench.glance("acquaintance", plan).count, bench.usefulness(plan)
     return Outcome(count.exposed or 0, count.of, use.heat_map_error, use.records_kept / use.records)
 
 
 @cache
-def _pictures() -> Pictures:
-    return original_pictures(town())
+def _bench() -> Workbench:
+    return Workbench(Study(town()))

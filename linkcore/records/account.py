@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from linkcore.records.digest import Unhashed
 
@@ -48,6 +49,8 @@ class LoadReport:
     """The unit in which times given as numbers were read; None if there are none."""
     guessed: dict[str, str] = field(default_factory=dict)
     """Each `ReadOptions` field that the reader had to choose, with its choice in words."""
+    options: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The fields of the `ReadOptions` that were given."""
     digest: str | Unhashed | None = field(default=None, repr=False)
     """None for a data frame."""
 

@@ -11,10 +11,11 @@ from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Floats, Ints, Texts, compiled
 from linkcore.core.errors import InputError, SettingsError
-from linkcore.core.geometry import cell_centres, cell_keys, unit_vectors
+from linkcore.core.geometry import cell_centres, cell_keys
 from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import distinct
-from linkcore.records.table import MINUTE_US, Records, Towers
+from linkcore.records.areas import Coverage
+from linkcore.records.table import MINUTE_US, Records
 
 DEFAULT_CELL_M = 500.0
 DEFAULT_WINDOW_MIN = 60.0
@@ -62,24 +63,22 @@ def assign_places(*files: Records, cell_m: float = DEFAULT_CELL_M) -> Places:
     if any(file.by_place for file in files):
         return _named_places(files)
     if towers := next((file.towers for file in files if file.towers), None):
-        used, codes = number_values([_nearest_tower(file, towers) for file in files])
+        used, codes = number_values([Coverage(towers).nearest(*coordinates(f)) for f in files])
         return Places(codes, len(used), towers.lat[used], towers.lon[used], towers.ids[used])
     keys = map_blocks(lambda file: cell_keys(*coordinates(file), float(cell_m)), files, "Binning")
     used, codes = number_values(keys)
     return Places(codes, len(used), *cell_centres(used, float(cell_m)))
 
 
+def places_of(records: Records, cell_m: float) -> Ints:
+    """The place of each record of one file."""
+    return assign_places(records, cell_m=cell_m).of_records[0]
+
+
 def coordinates(records: Records) -> tuple[Floats, Floats]:
     if records.lat is None or records.lon is None:
         raise InputError(f"{records.name} has place ids but no coordinates.")
     return records.lat, records.lon
-
-
-def _nearest_tower(records: Records, towers: Towers) -> Ints:
-    from scipy.spatial import KDTree
-
-    tree = KDTree(unit_vectors(towers.lat, towers.lon))
-    return np.asarray(tree.query(unit_vectors(*coordinates(records)), workers=-1)[1])
 
 
 def _named_places(files: tuple[Records, ...]) -> Places:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkcore.core.arrays import Flags, Floats, Ints, Texts
-from linkcore.core.runs import opens_run
+from linkcore.core.runs import expand_runs, opens_run
 from linkcore.records.sorting import sort_columns
 from linkcore.records.table import Records
 
@@ -58,3 +58,19 @@ def take_rows(records: Records, rows: Ints | Flags) -> Records:
         place=None if records.place is None else records.place[rows],
         report=None,
     )
+
+
+def regroup(records: Records, person: Ints, user_ids: Texts) -> tuple[Records, Ints]:
+    """With each id's rows given to `person[id]` of `user_ids`; and the old row of each new one."""
+    renamed = replace(records, user_ids=user_ids, person=person.astype(np.int32)[records.person])
+    if len(user_ids) == records.people:
+        order = np.argsort(person)
+        rows = expand_runs(records.starts[order], records.records_per_person[order])[1]
+    else:
+        rows = np.lexsort((renamed.time_us, renamed.person))
+    return take_rows(renamed, rows), rows
+
+
+def reorder_people(records: Records, order: Ints) -> tuple[Records, Ints]:
+    """With the people in this order; and the old row of each new one."""
+    return regroup(records, np.argsort(order), records.user_ids[order])

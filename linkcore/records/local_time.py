@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.cache import kept_with_first
 from linkcore.records.table import HOUR_US, Records
 
 LocalClock = Callable[[Records], Ints]
@@ -24,12 +25,20 @@ def local_hours(records: Records) -> Floats:
     return find_local_clock(records)(records) / HOUR_US % 24
 
 
+@kept_with_first
 def find_local_clock(records: Records) -> LocalClock:
     """The zone that the user named; else the sun's time, unless people's movements contradict it.
 
     Times that state no zone may be local already, and place ids have no longitude. Both show in
     when people stop moving about.
     """
+    clock = _likeliest_clock(records)
+    if clock is _by_the_sun and records.by_place:  # its release will have no longitudes
+        return partial(_shifted, round(np.median(_sun_us(records, slice(None))) / HOUR_US))
+    return clock
+
+
+def _likeliest_clock(records: Records) -> LocalClock:
     if records.timezone and records.timezone.upper() != "UTC":
         return partial(_in_zone, records.timezone)
     rows = _moves(records)

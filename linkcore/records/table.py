@@ -99,6 +99,11 @@ class Records:
             last = self.time_us.max(where=self.time_us <= high + reach, initial=high)
         return int(first), int(last)
 
+    @property
+    def days(self) -> float:
+        """The length of the period, leaving out stray dates."""
+        return (self.period_us[1] - self.period_us[0]) / DAY_US
+
     def to_frame(self) -> pd.DataFrame:
         """The columns `user`, `time` (UTC), then `lat`, `lon` and/or `place`."""
         frame = pd.DataFrame(

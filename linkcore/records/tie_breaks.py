@@ -1,11 +1,39 @@
-"""Settles ties by lot. Two files sorted alike would look perfectly linkable if order did."""
+"""Fingerprints of rows and traces, and the tie-break keys that follow from them.
+
+Ties must not be settled by row order: two files sorted alike would look perfectly linkable.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linkcore.core.arrays import Ints
 from linkcore.records.table import Records
 
+Words = NDArray[np.uint64]
+
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def mixed(values: np.ndarray) -> Words:
+    """64-bit values, scrambled so that near ones have nothing in common."""
+    words = values.view(np.uint64).copy()
+    for _ in range(2):
+        words *= _ODD
+        words ^= words >> np.uint64(29)
+    return words
+
+
+def row_fingerprints(records: Records) -> Words:
+    """Equal for rows with the same time and location."""
+    words = mixed(records.time_us)
+    if records.by_place or records.lat is None or records.lon is None:
+        return mixed(words + np.asarray(records.place).astype(np.uint64))
+    return mixed(mixed(words + records.lat.view(np.uint64)) + records.lon.view(np.uint64))
+
+
+def trace_fingerprints(records: Records) -> Words:
+    """Equal for ids with the same rows."""
+    return np.add.reduceat(row_fingerprints(records), records.starts[:-1])
 
 
 def draw_lots(records: Records, seed: int, side: int) -> Ints:
@@ -16,11 +44,8 @@ def draw_lots(records: Records, seed: int, side: int) -> Ints:
     """
     rng = np.random.default_rng([seed, side])
     place = records.place if records.lat is None else records.lat.view(np.int64)
-    digest = (records.time_us + np.asarray(place)).view(np.uint64) ^ rng.integers(
-        2**63, dtype=np.uint64
+    words = (records.time_us + np.asarray(place)).view(np.uint64)
+    traces = np.add.reduceat(
+        mixed(words ^ rng.integers(2**63, dtype=np.uint64)), records.starts[:-1]
     )
-    for _ in range(2):
-        digest *= _ODD
-        digest ^= digest >> np.uint64(29)
-    traces = np.add.reduceat(digest, records.starts[:-1])
     return np.argsort(np.lexsort((rng.random(records.people), traces)))

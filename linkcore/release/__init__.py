@@ -1,1 +1,1 @@
-"""From a file to a release: protections, what they cost, the search, the plan and the export."""
+"""Makes a release: protections, the kinds of table, the plan and the export."""

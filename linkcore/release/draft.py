@@ -1,16 +1,19 @@
-"""A release in the making: the rows that are left, as they now stand."""
+"""A release in the making: the rows that are left, as they now stand, and the channel so far."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.errors import SettingsError
-from linkcore.core.geometry import cell_keys
-from linkcore.records.binning import assign_places, coordinates
+from linkcore.records.areas import Coverage, Grid
+from linkcore.records.binning import coordinates
+from linkcore.records.local_time import find_local_clock
 from linkcore.records.table import Records
-from linkcore.release.protections import Protections
+from linkcore.release.channel import Channel, Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,25 +21,24 @@ class Draft:
     """Rows stay in the original order until the release is finished."""
 
     original: Records
-    protections: Protections
+    chosen: Mapping[str, Any]
+    """Every protection of this release, for those that depend on another's setting."""
+    channel: Channel
     row: Ints
     """The original row behind each row."""
     time_us: Ints
     lat: Floats | None
     lon: Floats | None
     """None if the places that are assessed are ids."""
-    term: Ints | None = None
-    """Which of its owner's pseudonyms each row carries, if they rotate."""
 
     @classmethod
-    def of(cls, records: Records, protections: Protections) -> "Draft":
+    def of(cls, records: Records, chosen: Mapping[str, Any]) -> "Draft":
         """Every row, with only the location that the analyses look at."""
-        lat, lon = (None, None) if records.by_place else coordinates(records)
+        channel = Channel(find_local_clock(records))
         if records.towers and not records.by_place:
-            towers = assign_places(records)
-            if towers.lat is not None and towers.lon is not None:
-                lat, lon = towers.lat[towers.of_records[0]], towers.lon[towers.of_records[0]]
-        return cls(records, protections, np.arange(len(records)), records.time_us, lat, lon)
+            channel = replace(channel, areas=Coverage(records.towers))
+        lat, lon = (None, None) if records.by_place else channel.snap(*coordinates(records))
+        return cls(records, chosen, channel, np.arange(len(records)), records.time_us, lat, lon)
 
     def __len__(self) -> int:
         return len(self.row)
@@ -46,8 +48,20 @@ class Draft:
         return self.original.person[self.row]
 
     def keep(self, rows: Flags) -> "Draft":
-        columns = {name: getattr(self, name) for name in ("row", "time_us", "lat", "lon", "term")}
+        columns = {name: getattr(self, name) for name in ("row", "time_us", "lat", "lon")}
         return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
+
+    def through(self, **fields: Any) -> "Draft":
+        """With these fields of its channel set."""
+        return replace(self, channel=replace(self.channel, **fields))
+
+    def under(self, rule: Rule) -> "Draft":
+        """Without the rows that `rule` leaves out, and with the rule in its channel."""
+        kept = self.keep(rule(self.original)[self.row])
+        return kept.through(rules=(*self.channel.rules, rule))
+
+    def moved_to(self, lat: Floats, lon: Floats) -> "Draft":
+        return replace(self, lat=lat, lon=lon)
 
     def position(self) -> tuple[Floats, Floats]:
         if self.lat is None or self.lon is None:
@@ -61,4 +75,4 @@ class Draft:
         """Each row's place id or grid cell, numbered from 0."""
         if self.lat is None and self.original.place is not None:
             return self.original.place[self.row]
-        return pd.factorize(cell_keys(*self.position(), float(cell_m)))[0]
+        return pd.factorize(Grid(cell_m).keys(*self.position()))[0]

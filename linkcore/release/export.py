@@ -1,14 +1,13 @@
-"""The release as a file: the draw that was measured, and nothing else."""
+"""The release as a file: the published table, and nothing else."""
 
 from linkcore.core.errors import SettingsError
-from linkcore.io.write import csv_bytes
-from linkcore.release.released import Released
+from linkcore.io.outputs import FilePath
+from linkcore.io.write import table_bytes
+from linkcore.release.publication import Publication
 
 
-def release_csv(released: Released) -> bytes:
-    """The columns `user`, `time`, and either `lat` and `lon` or `place`."""
-    if released.records.user_ids is released.original.user_ids:
-        raise SettingsError("These records still carry their original ids. Protect them first.")
-    if not len(released.records):
+def export_bytes(publication: Publication, path: FilePath = "release.csv") -> bytes:
+    """In the format that the name asks for."""
+    if not len(publication):
         raise SettingsError("The protections leave no records, so there is nothing to export.")
-    return csv_bytes(released.records.to_frame())
+    return table_bytes(publication.to_frame(), path)

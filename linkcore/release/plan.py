@@ -1,6 +1,6 @@
 """The plan: how a file is read, tested and protected, as versioned TOML. It holds no secret.
 
-Stored plans must open in every later version. Keys may be added to format 1, and none may be
+Stored plans must open in every later version. Keys may be added to a format, and none may be
 renamed, removed or given another meaning.
 """
 
@@ -15,13 +15,14 @@ import tomli_w
 from charset_normalizer import from_bytes
 
 from linkcore.core.errors import InputError, SettingsError
+from linkcore.core.units import quoted
 from linkcore.io.options import ReadOptions
-from linkcore.io.write import FilePath
+from linkcore.io.outputs import FilePath
 from linkcore.records.table import Records
-from linkcore.release.protections import Protections
+from linkcore.release.protections import PROTECTIONS, Protections
 from linkcore.release.settings import RiskSettings
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST_BYTES = 1_000_000
 _TOP_KEYS = ("format", "threshold", "columns", "second_columns", "attackers", "protections")
 _COLUMN_KEYS = {role: f"{role}_col" for role in ("user", "time", "date", "lat", "lon", "place")} | {
@@ -31,7 +32,7 @@ _SWITCHES = ("day_first", "swap_lat_lon")
 _ATTACKER_KEYS = {"run": "attackers"} | {
     f.name: f.name for f in fields(RiskSettings) if f.name not in ("attackers", "threshold")
 }
-_PROTECTION_KEYS = {f.name: f.name for f in fields(Protections)}
+_PROTECTION_KEYS = {name: name for name in PROTECTIONS}
 """Each of these maps a section's keys to the fields that they fill."""
 
 
@@ -49,17 +50,43 @@ class Plan:
         given = {name: value for name, value in settings.items() if value is not None}
         return replace(self, risk=replace(self.risk, **given))
 
+    def with_protections(self, protections: Protections) -> "Plan":
+        return replace(self, protections=protections)
 
-def as_read(options: ReadOptions, records: Records) -> ReadOptions:
-    """The options with the reader's own choices filled in, so that a plan repeats them."""
+
+def as_read(records: Records) -> ReadOptions:
+    """The options that the records were read with, and the reader's own choices, for a plan."""
     if records.report is None:
-        return replace(options, towers=None)
+        return ReadOptions(timezone=records.timezone)
     found: dict[str, Any] = {
         f"{role}_col": column
         for role, column in records.report.used.items()
         if column in records.report.columns and (role != "place" or records.by_place)
     }
-    return replace(options, **found, day_first=records.report.day_first, towers=None)
+    chosen = ReadOptions(**records.report.options | found)
+    return replace(chosen, day_first=records.report.day_first, towers=None)
+
+
+def check_read_as(wanted: ReadOptions, records: Records) -> None:
+    """A plan must not describe a reading of the file other than the one that is assessed."""
+    used, report = as_read(records), records.report
+    found = {key: getattr(used, name) for key, name in _COLUMN_KEYS.items()}
+    found |= {"timezone": records.timezone or "UTC", "epoch_unit": report and report.epoch_unit}
+    if records.by_place and not wanted.place_col:
+        found |= {"lat": None, "lon": None}
+    for key, name in _COLUMN_KEYS.items():
+        value = getattr(wanted, name)
+        is_moot = found[key] is None and key in ("day_first", "epoch_unit", "encoding")
+        is_unknown = report is None and key in ("user", "time", "date", "lat", "lon")
+        if (
+            value != getattr(ReadOptions(), name)
+            and value != found[key]
+            and not (is_moot or is_unknown)
+        ):
+            raise SettingsError(
+                f"The plan has {key} = {quoted(value)}, but {records.name} was not read that way. "
+                "Read it with the plan: linkcore.read(path, plan=plan)."
+            )
 
 
 def plan_text(plan: Plan) -> str:
@@ -80,6 +107,10 @@ def plan_text(plan: Plan) -> str:
     return "# A Linkcore plan: linkcore assess FILE --plan plan.toml\n" + tomli_w.dumps(document)
 
 
+def plan_of(plan: "Plan | FilePath | None") -> Plan:
+    return plan if isinstance(plan, Plan) else Plan() if plan is None else read_plan(plan)
+
+
 def read_plan(path: FilePath) -> Plan:
     try:
         with Path(path).expanduser().open("rb") as file:
@@ -97,6 +128,8 @@ def parse_plan(data: bytes | str, name: str = "The plan") -> Plan:
         return _plan_from(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
+    except ValueError:
+        raise InputError(f"{name} holds a number that is far too long.") from None
     except SettingsError as error:
         raise SettingsError(f"{name}: {error}") from None
 
@@ -107,13 +140,16 @@ def _plan_from(document: dict[str, Any]) -> Plan:
         raise SettingsError(f"A plan must start with the line format = {FORMAT}.")
     if version > FORMAT:
         raise SettingsError(
-            f"This plan has format {version}, and this version of Linkcore reads up to format "
-            f"{FORMAT}. Upgrade Linkcore."
+            f"This plan has format {quoted(version)}, and this version of Linkcore reads up to "
+            f"format {FORMAT}. Upgrade Linkcore."
         )
     _refuse_unknown(document, _TOP_KEYS, "at the top")
     threshold = {key: document[key] for key in document.keys() & {"threshold"}}
+    risk = RiskSettings(**threshold, **_section(document, "attackers", _ATTACKER_KEYS))
+    if version == 1:  # it could not name the partner, and so did not choose to leave it out
+        risk = replace(risk, attackers=(*risk.attackers, "partner"))
     return Plan(
-        RiskSettings(**threshold, **_section(document, "attackers", _ATTACKER_KEYS)),
+        risk,
         Protections(**_section(document, "protections", _PROTECTION_KEYS)),
         _read_options(document, "columns"),
         _read_options(document, "second_columns"),
@@ -147,7 +183,7 @@ def _read_options(document: dict[str, Any], title: str) -> ReadOptions:
     for key, value in document.get(title, {}).items():
         if not isinstance(value, bool if key in _SWITCHES else str):
             kind = "true or false" if key in _SWITCHES else "text in quotation marks"
-            raise SettingsError(f"{key} under [{title}] must be {kind}, not {value!r}.")
+            raise SettingsError(f"{key} under [{title}] must be {kind}, not {quoted(value)}.")
     return ReadOptions(**options)
 
 

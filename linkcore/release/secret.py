@@ -9,7 +9,7 @@ import secrets
 
 import numpy as np
 
-from linkcore.core.arrays import Floats, Texts
+from linkcore.core.arrays import Floats, Ints, Texts
 
 
 def new_secret() -> bytes:
@@ -28,7 +28,18 @@ def uniform(secret: bytes, count: int) -> Floats:
     return ((words >> 12) + 0.5) / 2**52
 
 
-def pseudonyms(secret: bytes, count: int) -> Texts:
-    """Random names of 80 bits. The leading letter keeps them text in a spreadsheet."""
-    digits = hashlib.shake_256(secret).hexdigest(10 * count).encode()
-    return np.char.add("p", np.frombuffer(digits, "S20").astype(str)).astype(object)
+def pseudonyms(secret: bytes, count: int) -> tuple[Texts, Ints]:
+    """Random names of 80 bits in sorted order, and a random position among them for each owner.
+
+    The leading letter keeps them text in a spreadsheet.
+    """
+    digits = np.frombuffer(hashlib.shake_256(secret).hexdigest(10 * count).encode(), "S20")
+    order = np.argsort(digits)
+    position = np.empty(count, np.int32)
+    position[order] = np.arange(count)
+    return np.char.add("p", digits[order].astype(str)).astype(object), position
+
+
+def seeded_secret(seed: int, draw: int) -> bytes:
+    """For the draws that a verdict is measured on. Anyone can repeat them, so none is exported."""
+    return f"assessment {seed} {draw}".encode()

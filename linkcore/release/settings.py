@@ -5,7 +5,7 @@ from numbers import Integral, Real
 
 from linkcore.core.errors import SettingsError
 
-ATTACKER_NAMES = ("acquaintance", "home_work", "same_period", "other_period", "shape")
+ATTACKER_NAMES = ("acquaintance", "home_work", "partner", "same_period", "other_period", "shape")
 
 LIMITS: dict[str, tuple[float, float]] = {
     "threshold": (0, 1),

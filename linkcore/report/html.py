@@ -12,55 +12,32 @@ from plotly.offline import get_plotlyjs
 from linkcore.core.units import date_label, duration_label, length_label
 from linkcore.figures.attacker_bars import attacker_bars
 from linkcore.figures.risk import uniqueness_curves
-from linkcore.io.write import FilePath, write_atomically
 from linkcore.records.table import Records
-from linkcore.release.plan import Plan, plan_text
-from linkcore.release.wording import describe_protections
+from linkcore.release.plan import plan_text
 from linkcore.risk import wording
-from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
 from linkcore.risk.review import Review
-from linkcore.risk.usefulness import Usefulness, describe_usefulness, measure_usefulness
-from linkcore.risk.verdict import standing
+from linkcore.risk.uniqueness import POINTS
+from linkcore.risk.usefulness import describe_usefulness
 
 _CHART_WIDTH = 660
 
 
-def write_report(review: Review, path: FilePath, *, export_sha256: str | None = None) -> None:
-    """Write the report of a review. `export_sha256` is what `write_release` returned, if it ran."""
-    html = render_report(
-        review.assessment,
-        review.plan,
-        second=review.study.b,
-        before=review.before,
-        usefulness=review.usefulness,
-        export_sha256=export_sha256,
-        synthetic=review.study.synthetic,
-    )
-    write_atomically(path, html.encode(), review.study.paths)
-
-
 def render_report(
-    assessment: Assessment,
-    plan: Plan,
+    review: Review,
     *,
-    second: Records | None = None,
-    before: Assessment | None = None,
-    usefulness: Usefulness | None = None,
     export_sha256: str | None = None,
-    synthetic: bool = False,
     with_ids: bool = False,
     made: datetime | None = None,
 ) -> str:
     """The report. It holds no coordinates and no secret, and ids only `with_ids`.
 
-    `before` is the assessment of the unprotected file, to set beside this one. `usefulness` is
-    measured unless given. `export_sha256` ties the report to the exported file.
+    `export_sha256` ties the report to the exported file.
     """
-    released, uniqueness = assessment.released, assessment.uniqueness
-    is_protected = bool(plan.protections.chosen)
-    costs = describe_usefulness(usefulness or measure_usefulness(released)) if is_protected else {}
-    files = {"File assessed": released.original, "Second file": second}
+    assessment, plan, study = review.assessment, review.plan, review.study
+    uniqueness, is_protected = assessment.uniqueness, bool(plan.protections.chosen)
+    costs = describe_usefulness(review.usefulness) if is_protected else {}
+    files = {"File assessed": study.a, "Second file": study.b}
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -74,13 +51,13 @@ def render_report(
         assessment=assessment,
         settings=assessment.settings,
         uniqueness=uniqueness,
-        before=before if is_protected else None,
+        before=review.before if is_protected else None,
         words=wording,
-        standing=standing,
-        name=released.original.name,
+        points_known=POINTS,
+        name=study.a.name,
         files={role: _facts(file) for role, file in files.items() if file is not None},
-        unassessed=released.original.report.unassessed if released.original.report else (),
-        protections=describe_protections(plan.protections),
+        unassessed=study.a.report.unassessed if study.a.report else (),
+        protections=plan.protections.describe(),
         costs=costs,
         export_sha256=export_sha256,
         plan=plan_text(plan).partition("\n")[2],
@@ -88,7 +65,7 @@ def render_report(
         attackers_chart=Markup(attacker_bars(assessment)),
         uniqueness_chart=uniqueness and _chart(uniqueness_curves(uniqueness), "uniqueness"),
         plotly=Markup(get_plotlyjs()),
-        synthetic=synthetic,
+        synthetic=study.synthetic,
         version=version("linkcore"),
         made=f"{(made or datetime.now(UTC)).astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     )

@@ -1,1 +1,1 @@
-"""Who a release exposes, to which attacker, and the verdict."""
+"""Scores attacks against the truth, and turns the counts into a verdict."""

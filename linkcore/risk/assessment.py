@@ -1,64 +1,74 @@
-"""Every attacker against one release, and the verdict.
+"""The attackers' findings on one release, and the verdict that follows."""
 
-`assess_risk` does it all. A page calls the stages itself, quick ones first:
-
-    first = single_out(released, settings)
-    rest = [run_attacker(name, released, settings, second, truth) for name in linkers(...)]
-    uniqueness = measure_uniqueness(released, settings)
-    assessment = conclude(released, settings, (first, *rest), uniqueness)
-"""
-
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from linkcore.core.arrays import Floats
-from linkcore.records.study import Truth
-from linkcore.records.table import Records
-from linkcore.release.released import Released
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.attackers import linkers, run_attacker
 from linkcore.risk.counts import Count, Finding
-from linkcore.risk.inference import infer_addresses
-from linkcore.risk.sightings import single_out
-from linkcore.risk.uniqueness import Uniqueness, measure_uniqueness
-from linkcore.risk.verdict import Verdict, decide, obstacles_in
-
-__all__ = [
-    "Assessment",
-    "Count",
-    "Finding",
-    "assess_risk",
-    "conclude",
-    "linkers",
-    "measure_uniqueness",
-    "run_attacker",
-    "single_out",
-]
+from linkcore.risk.examiner import Inference
+from linkcore.risk.scene import Scene
+from linkcore.risk.uniqueness import Uniqueness
+from linkcore.risk.verdict import WEAK_TEST, Verdict, decide, is_strong_test, obstacles_in, standing
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    verdict: Verdict
-    people: int
-    """In the original file. Every count is out of these."""
-    people_removed: int
-    singling_out: Count
-    linkability: Count
-    """The count of the strongest linking attacker."""
-    inference: Count
-    """People re-identified either way whose home the release gives away."""
-    workplace: Count
-    """The same for the workplace. It does not decide the verdict."""
-    strongest: str | None
-    """The attacker behind `linkability`; None if nobody was linked."""
-    findings: tuple[Finding, ...]
-    uniqueness: Uniqueness | None
-    """Worst case, unicity, top places and graphs. They do not decide the verdict."""
-    obstacles: tuple[str, ...]
-    """Why low counts would prove nothing here."""
+    scene: Scene = field(repr=False)
+    """The first seeded draw."""
     settings: RiskSettings
-    released: Released = field(repr=False)
-    home_exposure: Floats | None = field(repr=False)
-    """Each person's chance of counting under `inference`."""
+    findings: tuple[Finding, ...]
+    inferred: Inference | None = field(repr=False)
+    pending: tuple[str, ...] = ()
+    """The attackers who have yet to run. Until all have, the verdict is never `below`."""
+    unique_traces: Count | None = None
+    """The people whose published trace is nobody else's."""
+    ceiling: Count | None = None
+    """The people whom someone holding the whole original file exposes."""
+    uniqueness: Uniqueness | None = None
+    """Unicity, top places and graphs. Like the two before, they do not decide the verdict."""
+
+    @property
+    def people(self) -> int:
+        """In the original file."""
+        return self.scene.population.people
+
+    @property
+    def people_released(self) -> int:
+        """Every count is out of these."""
+        return int(self.scene.is_released.sum())
+
+    @property
+    def people_removed(self) -> int:
+        return self.people - self.people_released
+
+    @property
+    def singling_out(self) -> Count:
+        return self._largest([f for f in self.findings if f.attacker == "acquaintance"])[0]
+
+    @property
+    def linkability(self) -> Count:
+        """The count of the strongest linking attacker."""
+        return self._strongest_linker()[0]
+
+    @property
+    def strongest(self) -> str | None:
+        """The attacker behind `linkability`; None if nobody was linked."""
+        count, attacker = self._strongest_linker()
+        return attacker if count.exposed else None
+
+    @property
+    def inference(self) -> Count:
+        return self.inferred.count if self.inferred else Count(None, self.people_released)
+
+    @property
+    def workplace(self) -> Count:
+        """Like `inference`, for the workplace. It does not decide the verdict."""
+        return (self.inferred and self.inferred.workplace) or Count(None, self.people_released)
+
+    @property
+    def home_exposure(self) -> Floats | None:
+        return self.inferred.exposure if self.inferred else None
 
     @property
     def counts(self) -> dict[str, Count]:
@@ -69,56 +79,45 @@ class Assessment:
             "inference": self.inference,
         }
 
+    @property
+    def headline(self) -> str | None:
+        """The key of the largest count, which every page and the report lead with."""
+        found = {risk: c.exposed for risk, c in self.counts.items() if c.exposed is not None}
+        return max(found, key=found.__getitem__, default=None)
 
-def assess_risk(
-    released: Released,
-    settings: RiskSettings,
-    second: Records | None = None,
-    truth: Truth | None = None,
-) -> Assessment:
-    """Run the attackers. `truth` pairs people of `released.original` with those of `second`."""
-    findings = [single_out(released, settings)]
-    for name in linkers(settings, second):
-        findings.append(run_attacker(name, released, settings, second, truth))
-    return conclude(released, settings, tuple(findings), measure_uniqueness(released, settings))
+    @property
+    def exposed(self) -> int:
+        """The largest count."""
+        return max(count.exposed or 0 for count in self.counts.values())
 
+    @property
+    def obstacles(self) -> tuple[str, ...]:
+        """Why low counts would prove nothing here."""
+        found = obstacles_in(self.scene, self.settings)
+        found += [finding.obstacle for finding in self.findings if finding.obstacle]
+        if self.pending:
+            found.append("Some attackers have not finished.")
+        elif self.people_released and not is_strong_test(self.findings):
+            found.append(WEAK_TEST)
+        return tuple(found)
 
-def conclude(
-    released: Released,
-    settings: RiskSettings,
-    findings: tuple[Finding, ...],
-    uniqueness: Uniqueness | None = None,
-) -> Assessment:
-    """The verdict on these findings. While an attacker is outstanding it is never `below`."""
-    people, unmeasured = released.original.people, Count(None, released.original.people)
-    ran = [finding for finding in findings if finding.count.exposed is not None]
-    singling_out = next((f.count for f in ran if f.attacker == "acquaintance"), unmeasured)
-    strongest = max(
-        (finding for finding in ran if finding.attacker != "acquaintance"),
-        key=lambda finding: (finding.count.exposed, finding.count.high),
-        default=None,
-    )
-    linkability = strongest.count if strongest else unmeasured
-    home, workplace, home_exposure = infer_addresses(released, settings.seed, ran)
+    @property
+    def verdict(self) -> Verdict:
+        counts = [self.inference, *(finding.count for finding in self.findings)]
+        standings = (self.standing(count) for count in counts if count.exposed is not None)
+        return decide(standings, bool(self.obstacles))
 
-    obstacles = [*obstacles_in(released, settings), *(f.obstacle for f in findings if f.obstacle)]
-    if set(settings.attackers) - {finding.attacker for finding in findings}:
-        obstacles.append("Some attackers have not finished.")
-    elif not ran and not obstacles:
-        obstacles.append("No attacker was run.")
-    return Assessment(
-        verdict=decide((singling_out, linkability, home), settings.threshold, bool(obstacles)),
-        people=people,
-        people_removed=released.people_removed,
-        singling_out=singling_out,
-        linkability=linkability,
-        inference=home,
-        workplace=workplace,
-        strongest=strongest.attacker if strongest and linkability.exposed else None,
-        findings=findings,
-        uniqueness=uniqueness,
-        obstacles=tuple(obstacles),
-        settings=settings,
-        released=released,
-        home_exposure=home_exposure,
-    )
+    def standing(self, count: Count) -> Verdict:
+        return standing(count, self.settings.threshold, self.people)
+
+    def _strongest_linker(self) -> tuple[Count, str | None]:
+        return self._largest([f for f in self.findings if f.attacker != "acquaintance"])
+
+    def _largest(self, findings: Sequence[Finding]) -> tuple[Count, str | None]:
+        """Its interval reaches as high as any of theirs."""
+        ran = [finding for finding in findings if finding.count.exposed is not None]
+        if not ran:
+            return Count(None, self.people_released), None
+        best = max(ran, key=lambda finding: finding.count.exposed or 0)
+        high = max(finding.count.high or 0 for finding in ran)
+        return replace(best.count, high=high), best.attacker

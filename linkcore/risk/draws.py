@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.core.arrays import Flags, Ints
+from linkcore.core.arrays import Ints
 
 
 def draw_rows(starts: Ints, people: Ints, points: int, rng: np.random.Generator) -> Ints:
@@ -24,15 +24,3 @@ def draw_targets(people: int, least_trials: int, rng: np.random.Generator) -> In
     """Everyone equally often, each round in a random order, until there are enough trials."""
     rounds = min(-(-least_trials // people), 200)
     return rng.permuted(np.tile(np.arange(people), (rounds, 1)), axis=1).ravel()
-
-
-def target_lots(seed: int) -> np.random.Generator:
-    """Attackers who look for only some people all start with the same ones."""
-    return np.random.default_rng([seed, 2])
-
-
-def sample_of_people(people: int, most: int, seed: int) -> Flags:
-    """Whether each person is among the first `most` targets."""
-    is_target = np.zeros(people, bool)
-    is_target[draw_targets(people, 1, target_lots(seed))[:most]] = True
-    return is_target

@@ -12,20 +12,21 @@ def most_exposed(assessment: Assessment, most: int = 20, *, with_ids: bool = Fal
     People whom more attackers find come first, then those with more records at stake. `person` is
     a position in this list unless ids are asked for.
     """
-    original, unknown = assessment.released.original, np.full(assessment.people, np.nan)
+    original, unknown = assessment.scene.original, np.full(assessment.people, np.nan)
+    main_id = assessment.scene.population.main_id
     chances = {f.attacker: f.exposure for f in assessment.findings if f.exposure is not None}
     singled_out = chances.pop("acquaintance", unknown)
     linked_by = sum((chance >= 0.5 for chance in chances.values()), np.zeros(len(unknown), int))
     home = unknown if assessment.home_exposure is None else assessment.home_exposure
     total = np.nansum([singled_out, linked_by, home], axis=0)
-    lots = np.random.default_rng(assessment.settings.seed).random(original.people)
-    order = np.lexsort((lots, -original.records_per_person, -total.round(6)))
+    lots = np.random.default_rng(assessment.settings.seed).random(len(main_id))
+    order = np.lexsort((lots, -original.records_per_person[main_id], -total.round(6)))
     people = order[total[order] > 0][:most]
     masks = [f"Person {position}" for position in range(1, len(people) + 1)]
     return pd.DataFrame(
         {
-            "person": original.user_ids[people] if with_ids else masks,
-            "records": original.records_per_person[people],
+            "person": original.user_ids[main_id[people]] if with_ids else masks,
+            "records": original.records_per_person[main_id[people]],
             "singled_out": singled_out[people],
             "linked_by": linked_by[people],
             "home": home[people],

@@ -1,18 +1,15 @@
-"""A plan carried out on a file: the release, its assessment and its cost."""
+"""A plan carried out on a file: the assessment, the cost and the release to export."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from hashlib import sha256
 from typing import Any
 
 from linkcore.core.errors import SettingsError
-from linkcore.io.write import FilePath, write_atomically
+from linkcore.io.outputs import FilePath
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import Records, check_records
-from linkcore.release.export import release_csv
-from linkcore.release.plan import Plan, read_plan
+from linkcore.release.plan import Plan, as_read, check_read_as, plan_of
 from linkcore.release.protections import Protections
-from linkcore.release.released import Released
+from linkcore.release.publication import Publication
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.search import Search, search_releases
 from linkcore.risk.usefulness import Usefulness
@@ -26,13 +23,15 @@ class Review:
     plan: Plan
     assessment: Assessment
     usefulness: Usefulness
-    released: Released = field(repr=False)
-    """The draw that was assessed. `write_release` exports it."""
-    study: Study = field(repr=False)
+    bench: Workbench = field(repr=False)
     search: Search | None = field(default=None, repr=False)
 
     def __repr__(self) -> str:
         return f"<Review {self.verdict}: {lead_sentence(self.assessment)}>"
+
+    @classmethod
+    def of(cls, bench: Workbench, plan: Plan, search: Search | None = None) -> "Review":
+        return cls(plan, bench.assess(plan), bench.usefulness(plan), bench, search)
 
     @property
     def has_passed(self) -> bool:
@@ -42,23 +41,28 @@ class Review:
     def verdict(self) -> Verdict:
         return self.assessment.verdict
 
-    @cached_property
+    @property
+    def study(self) -> Study:
+        return self.bench.study
+
+    @property
+    def publication(self) -> Publication:
+        """The draw that `write_release` exports. No seed can repeat it."""
+        return self.bench.export(self.plan).publication
+
+    @property
     def before(self) -> Assessment:
         """Of the file as it is."""
-        if not self.plan.protections.chosen:
-            return self.assessment
-        return Workbench(self.study).assess(Protections(), self.plan.risk)
+        return self.bench.complete(self.plan.with_protections(Protections()))
 
 
 def review_release(study: Study, plan: Plan, *, find_mildest: bool = False) -> Review:
-    """The secret is drawn here and does not outlive the call."""
-    bench = Workbench(study)
-    search = search_releases(bench, plan.risk) if find_mildest else None
+    second = as_read(study.b) if study.b else plan.second_columns
+    bench, plan = Workbench(study), replace(plan, columns=as_read(study.a), second_columns=second)
+    search = search_releases(bench, plan) if find_mildest else None
     if search:
-        plan = replace(plan, protections=search.pick.protections if search.pick else Protections())
-    released, usefulness = bench.release(plan.protections), bench.usefulness(plan.protections)
-    assessment = bench.assess(plan.protections, plan.risk)
-    return Review(plan, assessment, usefulness, released, study, search)
+        plan = plan.with_protections(search.pick.protections if search.pick else Protections())
+    return Review.of(bench, plan, search)
 
 
 def assess(
@@ -74,27 +78,17 @@ def assess(
 ) -> Review:
     """Protect `records`, try every attacker on the result, and give the verdict.
 
-    `protections` are the fields of `Protections`; they, `threshold` and `seed` override the plan.
-    With `find_mildest` a search chooses the protections, and chooses none if nothing passes.
+    `protections` are named as in a plan; they, `threshold` and `seed` override the plan. With
+    `find_mildest` a search chooses the protections, and chooses none if nothing passes.
     """
     check_records(records, second)
     if truth is not None:
         if second is None:
             raise SettingsError("True pairs join the people of two files, so give the second.")
         truth.check_fits(records, second)
-    stored = plan if isinstance(plan, Plan) else Plan() if plan is None else read_plan(plan)
-    chosen = stored.with_risk(threshold=threshold, seed=seed)
-    chosen = replace(chosen, protections=replace(chosen.protections, **protections))
+    chosen = plan_of(plan).with_risk(threshold=threshold, seed=seed)
+    check_read_as(chosen.columns, records)
+    if second is not None:
+        check_read_as(chosen.second_columns, second)
+    chosen = chosen.with_protections(chosen.protections.updated(**protections))
     return review_release(Study(records, second, truth), chosen, find_mildest=find_mildest)
-
-
-def write_release(review: Review, path: FilePath, *, even_if_failed: bool = False) -> str:
-    """Write the release whole or not at all, and never over its records. Returns its SHA-256."""
-    if not (review.has_passed or even_if_failed):
-        raise SettingsError(
-            f"The release has not passed ({review.verdict}), so it was not written. "
-            "Protect it further, or pass even_if_failed=True."
-        )
-    data = release_csv(review.released)
-    write_atomically(path, data, review.study.paths)
-    return sha256(data).hexdigest()

@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from linkcore.core.parallel import report_progress, watching
-from linkcore.release.protections import Protections
-from linkcore.release.settings import RiskSettings
-from linkcore.release.wording import WORDINGS, usual_settings
+from linkcore.release.plan import Plan
+from linkcore.release.protections import PROTECTIONS, Protections
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count
 from linkcore.risk.usefulness import Usefulness
-from linkcore.risk.verdict import standing
-from linkcore.risk.workbench import ACQUAINTANCE, Workbench
+from linkcore.risk.workbench import Workbench
 
 _MIXES: tuple[dict[str, float], ...] = (
     {"cell_m": 1, "window_min": 1},
@@ -34,7 +32,7 @@ _MIXES: tuple[dict[str, float], ...] = (
     {"cell_m": 1, "window_min": 1, "rotation_days": 1},
     {"window_min": 1, "min_visitors": 1, "sampled_share": 1},
     {"last_days": 1, "drop_night_hours": 0.6, "cell_m": 0.8, "window_min": 0.8},
-    dict.fromkeys(WORDINGS, 0.8),
+    dict.fromkeys(PROTECTIONS, 0.8),
 )
 """How far along its slider each protection goes at a mix's full strength."""
 _STRENGTHS = 12
@@ -62,19 +60,17 @@ class Trial:
 @dataclass(eq=False)
 class Screen:
     bench: Workbench
-    settings: RiskSettings
+    plan: Plan
     trials: dict[Protections, Trial] = field(default_factory=dict)
     margin: float = 0.5
     """The room that a count must leave for luck, in multiples of its square root."""
 
     def __post_init__(self) -> None:
         records = self.bench.study.a
-        self._scales = {name: usual_settings(name, records) for name in WORDINGS}
-        self._attackers = [ACQUAINTANCE]
-        if ACQUAINTANCE not in self.settings.attackers:
-            self._attackers = list(self.bench.attackers(self.settings)[1:2])
+        self._scales = {name: found.stops_for(records) for name, found in PROTECTIONS.items()}
+        self._attackers = list(self.bench.attackers(self.plan)[:2])
         self._budget = int(np.clip(_ROWS_TO_DRAW / len(records), *_TRIALS))
-        self._random = np.random.default_rng(self.settings.seed)
+        self._random = np.random.default_rng(self.plan.risk.seed)
         self._refuted: set[Protections] = set()
         self._drawn: set[Protections] = set()
         self._tried: list[Stops] = []
@@ -102,7 +98,7 @@ class Screen:
         self._refuted.add(refuted.protections)
         self._budget = max(self._budget // 2, 20)
         counts = assessment.linkability, assessment.inference
-        is_upset = any(standing(c, self.settings.threshold) != "below_threshold" for c in counts)
+        is_upset = any(assessment.standing(c) != "below_threshold" for c in counts)
         if is_upset and assessment.strongest and assessment.strongest not in self._attackers:
             self._attackers.append(assessment.strongest)
         else:
@@ -116,7 +112,12 @@ class Screen:
         report_progress(f"Trying release {len(self._drawn)}", len(self._drawn) / self._allowance())
         with watching(lambda step, done: None):
             is_dearer = self._best is not None and self._cost(stops) >= self._cost(self._best)
-            if is_dearer or not self.bench.usefulness(protections).is_worth_releasing:
+            if (
+                is_dearer
+                or not self.bench.usefulness(
+                    self.plan.with_protections(protections)
+                ).is_worth_releasing
+            ):
                 return True
             if is_new:
                 self.trials[protections] = self._attack(protections)
@@ -133,16 +134,21 @@ class Screen:
         counts: list[Count] = []
         for name in self._attackers:
             if all(map(self._has_room, counts)):
-                counts.append(self.bench.finding(name, protections, self.settings).count)
-        if len(counts) > 1:
-            counts.append(self.bench.so_far(protections, self.settings).inference)
+                counts.append(
+                    self.bench.glance(name, self.plan.with_protections(protections)).count
+                )
         passes = all(map(self._has_room, counts)) and protections not in self._refuted
         exposed = max((count.exposed or 0 for count in counts), default=0)
-        return Trial(protections, self.bench.usefulness(protections), exposed, passes)
+        return Trial(
+            protections,
+            self.bench.usefulness(self.plan.with_protections(protections)),
+            exposed,
+            passes,
+        )
 
     def _has_room(self, count: Count) -> bool:
         room = self.margin * math.sqrt(count.exposed or 0)
-        return (count.high or 0) + room < self.settings.threshold * count.of
+        return (count.high or 0) + room < self.plan.risk.threshold * count.of
 
     def _bisect(self, mix: dict[str, float]) -> None:
         weak, strong = 0, _STRENGTHS + 1
@@ -168,14 +174,18 @@ class Screen:
     def _promise(self, stops: Stops) -> float:
         """Roughly what a passing release near this one would cost."""
         trial = self.trials[self._protections(stops)]
-        allowed = self.settings.threshold * trial.usefulness.people / 2
+        allowed = self.plan.risk.threshold * trial.usefulness.people / 2
         excess = 0 if trial.passes else max(math.log((trial.exposed + 1) / (allowed + 1)), 0)
         return self._cost(stops) + _COST_OF_EXCESS * excess
 
     def _cost(self, stops: Stops) -> float:
         protections = self._protections(stops)
         known = self.trials.get(protections)
-        usefulness = known.usefulness if known else self.bench.usefulness(protections)
+        usefulness = (
+            known.usefulness
+            if known
+            else self.bench.usefulness(self.plan.with_protections(protections))
+        )
         return usefulness.loss + _COST_OF_A_SLIDER * len(protections.chosen)
 
     def _protections(self, stops: Stops) -> Protections:

@@ -5,11 +5,11 @@ fresh knowledge for the attackers, and against every one of them.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
-from linkcore.release.wording import describe_protections
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.screening import Screen, Trial
 from linkcore.risk.usefulness import Usefulness
@@ -17,8 +17,6 @@ from linkcore.risk.verdict import obstacles_in
 from linkcore.risk.workbench import Workbench
 
 _MOST_CONFIRMATIONS = 4
-_CLEAR_FAILURE = 1.5
-"""At this multiple of the threshold, the screen tries no further tactic on a release."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +32,20 @@ class Search:
     """Why no release of this data could pass, if so."""
 
 
-def search_releases(bench: Workbench, settings: RiskSettings) -> Search:
-    """The pick is confirmed on `bench`'s draw, which the screening never sees."""
-    other_seed = replace(settings, seed=settings.seed ^ 1)
-    screen = Screen(Workbench(bench.study, enough=_CLEAR_FAILURE * settings.threshold), other_seed)
+def search_releases(bench: Workbench, plan: Plan) -> Search:
+    """The pick is confirmed on the plan's own draws, which the screening never sees."""
+    settings = plan.risk
+    screen = Screen(Workbench(bench.study), plan.with_risk(seed=settings.seed ^ 1))
     screen.attempt({})
-    obstacles = tuple(obstacles_in(bench.measured(Protections()), settings))
+    obstacles = tuple(obstacles_in(bench.scene(plan.with_protections(Protections())), settings))
     refuted: list[Trial] = []
     while not obstacles and len(refuted) < _MOST_CONFIRMATIONS:
         best = screen.explore()
         if best is None:
             break
-        assessment = bench.complete(best.protections, settings)
-        outcome = _outcome(best.protections, bench.usefulness(best.protections), assessment)
+        chosen = plan.with_protections(best.protections)
+        assessment = bench.complete(chosen)
+        outcome = _outcome(best.protections, bench.usefulness(chosen), assessment)
         if outcome.passes:
             return Search(settings, tuple(screen.trials.values()), outcome, tuple(refuted))
         refuted.append(outcome)
@@ -59,7 +58,7 @@ def describe_search(search: Search) -> str:
     tried = f"{len(search.trials):,} release{'s' * (len(search.trials) != 1)} tried"
     if pick := search.pick:
         return (
-            f"The mildest of {tried}: {describe_protections(pick.protections).lower()}. On a fresh "
+            f"The mildest of {tried}: {pick.protections.describe().lower()}. On a fresh "
             f"draw, against every attacker, it exposes {pick.exposed:,} of "
             f"{pick.usefulness.people:,} people."
         )

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linkcore.attack.addresses import shown_addresses
 from linkcore.core.arrays import Flags
 from linkcore.graphs.analysis import unique_graph_count
+from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, count_matrix
-from linkcore.release.released import Released
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.adapt import rejoined
 from linkcore.risk.counts import Count
-from linkcore.risk.holders import bin_of_records, index_holders
-from linkcore.risk.inference import match_addresses
+from linkcore.risk.holders import Holders, bin_of_records, index_holders
+from linkcore.risk.scene import Scene
+from linkcore.risk.traces.inference import joined
 from linkcore.risk.unicity import random_matches
 from linkcore.risk.worst_case import fewest_matches
 
@@ -36,57 +37,55 @@ class Uniqueness:
     """People whose graph of top places has a shape of its own."""
 
 
-def measure_uniqueness(released: Released, settings: RiskSettings) -> Uniqueness | None:
-    """None for an empty release. A person is unique if any of their pseudonyms is."""
-    records, people = released.records, released.original.people
-    if not len(records):
-        return None
+def measure_uniqueness(scene: Scene, settings: RiskSettings, singled_out: int) -> Uniqueness:
+    """A person is unique if any of their pseudonyms is. The most telling sightings single out at
+    least the `singled_out`, whom as many random ones do."""
+    records, people = scene.release.publication.records, int(scene.is_released.sum())
     bins = bin_of_records(records, settings.sighting_m, settings.sighting_min)
     index, offsets, item = index_holders(records, bins, POINTS[-1])
     offset, size = offsets[bins], records.records_per_person
-    total = np.maximum(np.bincount(released.owner, size, people), 1)
+    total = np.maximum(np.bincount(scene.owner, size), 1)
     unicity = []
     for points in POINTS:
         is_alone = random_matches(records, index, offset, item, points, settings.seed)[0]
-        exposure = np.bincount(released.owner, is_alone * size, people) / total
-        unicity.append(Count.of_people(exposure, 0))
-
-    trace, margin = match_addresses(released, settings.address_m, settings.seed)
-    is_found = (rejoined(released, settings.seed).owner[trace] == np.arange(people)) & (margin > 0)
+        exposure = np.bincount(scene.owner, is_alone * size) / total
+        unicity.append(Count.of_people(exposure[scene.is_released[: len(total)]], 0))
     graphs = min(unique_graph_count(records, settings.graph_places, settings.sighting_m), people)
     return Uniqueness(
         unicity=tuple(unicity),
-        worst_case=worst_case_counts(released, settings),
-        top_places=_top_places(released, settings),
-        home_and_work=_exactly(int(is_found.sum()), people),
-        graphs=_exactly(graphs, people),
+        worst_case=tuple(
+            count.at_least(singled_out * (points >= settings.sightings))
+            for points, count in zip(POINTS, _worst_case(scene, index), strict=True)
+        ),
+        top_places=_top_places(scene, settings),
+        home_and_work=Count.exactly(_unique_addresses(scene, settings), people),
+        graphs=Count.exactly(graphs, people),
     )
 
 
-def worst_case_counts(released: Released, settings: RiskSettings) -> tuple[Count, ...]:
-    """For each of `POINTS`, the people whom their most telling points single out.
-
-    It depends on the published records alone, so the exported file gives the same counts.
-    """
-    records, people = released.records, released.original.people
-    if not len(records):
-        return (Count(None, people),) * len(POINTS)
-    bins = bin_of_records(records, settings.sighting_m, settings.sighting_min)
-    index = index_holders(records, bins, POINTS[-1])[0]
-    matches, counts = np.full(records.people, min(2, records.people)), []
+def _worst_case(scene: Scene, index: Holders) -> list[Count]:
+    pseudonyms, counts = len(scene.owner), []
+    matches = np.full(pseudonyms, min(2, pseudonyms))
     for points in POINTS:
         effort = max(_EFFORT // max(int((matches > 1).sum()), 1), _LEAST_EFFORT)
         matches, is_sure = fewest_matches(index, points, matches, effort)
-        low, high = (
-            _owners(released, flags) for flags in (matches == 1, (matches == 1) | ~is_sure)
-        )
-        counts.append(Count(high, people, low, high))
-    return tuple(counts)
+        low, high = (_owners(scene, flags) for flags in (matches == 1, (matches == 1) | ~is_sure))
+        counts.append(Count(high, int(scene.is_released.sum()), low, high))
+    return counts
 
 
-def _top_places(released: Released, settings: RiskSettings) -> tuple[Count, ...]:
-    places = assign_places(released.records, cell_m=settings.sighting_m)
-    visits = count_matrix(released.records, places.of_records[0], places.count).tocoo()
+def _unique_addresses(scene: Scene, settings: RiskSettings) -> int:
+    traces, owner = joined(scene)
+    grid = Grid(max(settings.address_m, traces.channel.blur_m))
+    cells = [grid.keys(*np.nan_to_num([at.lat, at.lon])) for at in shown_addresses(traces)]
+    _, kind, alike = np.unique(cells, axis=1, return_inverse=True, return_counts=True)
+    return len(np.unique(owner[alike[kind] == 1]))
+
+
+def _top_places(scene: Scene, settings: RiskSettings) -> tuple[Count, ...]:
+    records = scene.release.publication.records
+    places = assign_places(records, cell_m=settings.sighting_m)
+    visits = count_matrix(records, places.of_records[0], places.count).tocoo()
     lots = np.random.default_rng([settings.seed, 8]).integers(2**63, size=places.count)[visits.col]
     order = np.lexsort((lots, -visits.data, visits.row))
     starts = np.flatnonzero(np.diff(visits.row, prepend=-1))
@@ -94,13 +93,9 @@ def _top_places(released: Released, settings: RiskSettings) -> tuple[Count, ...]
     for top in POINTS:
         digest = np.add.reduceat(np.where(rank < top, lots[order], 0), starts)
         _, kind, alike = np.unique(digest, return_inverse=True, return_counts=True)
-        counts.append(_exactly(_owners(released, alike[kind] == 1), released.original.people))
+        counts.append(Count.exactly(_owners(scene, alike[kind] == 1), int(scene.is_released.sum())))
     return tuple(counts)
 
 
-def _owners(released: Released, pseudonyms: Flags) -> int:
-    return len(np.unique(released.owner[pseudonyms]))
-
-
-def _exactly(exposed: int, people: int) -> Count:
-    return Count(exposed, people, exposed, exposed)
+def _owners(scene: Scene, pseudonyms: Flags) -> int:
+    return len(np.unique(scene.owner[pseudonyms]))

@@ -15,9 +15,9 @@ from linkcore.core.geometry import DEGREE_M, cell_keys, distance_m
 from linkcore.core.units import duration_label, length_label
 from linkcore.records.binning import coordinates
 from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
-from linkcore.release.released import Released
+from linkcore.release.provenance import Release
+from linkcore.release.publish import publish
 
 HEAT_CELL_M = 1000.0
 FLOW_ZONE_M = 5000.0
@@ -83,24 +83,28 @@ class Pictures:
 
 def original_pictures(records: Records) -> Pictures:
     """Those of a release with no protection, so that such a release has no error."""
-    return released_pictures(protect(records, Protections()))
+    return released_pictures(publish(records, Protections()))
 
 
-def released_pictures(released: Released) -> Pictures:
-    return _pictures(released.records, released.original, released.cell_m, released.window_min)
+def released_pictures(release: Release) -> Pictures:
+    records, channel = release.publication.records, release.publication.channel
+    cell_m = None if records.towers else channel.width_m
+    return _pictures(records, release.provenance.original, cell_m, channel.length_us / MINUTE_US)
 
 
-def measure_usefulness(released: Released, before: Pictures | None = None) -> Usefulness:
+def measure_usefulness(release: Release, before: Pictures | None = None) -> Usefulness:
     """`before` is `original_pictures` of the original, for callers who measure many releases."""
-    before, after = before or original_pictures(released.original), released_pictures(released)
-    early_us = released.original.time_us[released.source_row] - released.records.time_us
+    records, provenance = release.publication.records, release.provenance
+    original = provenance.original
+    before, after = before or original_pictures(original), released_pictures(release)
+    early_us = original.time_us[provenance.source_row] - records.time_us
     return Usefulness(
-        people=released.original.people,
-        people_kept=len(np.unique(released.owner)),
-        pseudonyms=released.records.people,
-        records=len(released.original),
-        records_kept=len(released.records),
-        moved_m=_moved_m(released),
+        people=original.people,
+        people_kept=len(np.unique(provenance.owner)),
+        pseudonyms=records.people,
+        records=len(original),
+        records_kept=len(records),
+        moved_m=_moved_m(original, records, provenance.source_row),
         moved_min=float(early_us.mean()) / MINUTE_US if len(early_us) else 0.0,
         heat_map_error=_error(before.heat_map, after.heat_map),
         hourly_error=_error(before.hourly, after.hourly),
@@ -108,8 +112,7 @@ def measure_usefulness(released: Released, before: Pictures | None = None) -> Us
     )
 
 
-def _moved_m(released: Released) -> float | None:
-    old, new, row = released.original, released.records, released.source_row
+def _moved_m(old: Records, new: Records, row: Ints) -> float | None:
     if old.lat is None or old.lon is None or new.lat is None or new.lon is None or not len(new):
         return None
     return float(distance_m(old.lat[row], old.lon[row], new.lat, new.lon).mean())

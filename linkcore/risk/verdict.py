@@ -1,13 +1,14 @@
 """The rule that turns three counts into a verdict, and the cases in which it must not reassure."""
 
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
 
 from linkcore.records.table import Records
-from linkcore.release.released import Released
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.counts import Count
+from linkcore.risk.counts import Count, Finding
+from linkcore.risk.scene import Scene
 
 Verdict = Literal["above_threshold", "below_threshold", "cannot_assess"]
 
@@ -15,46 +16,53 @@ ONE_OFF_IDS = (
     "Nearly every row has an id of its own, so the file does not show which records belong to one "
     "person. Check the id column, and assess the file with lasting ids."
 )
+WEAK_TEST = "A pass needs the acquaintance, and a company or the partner. Switch them on."
 _LEAST_PEOPLE = 20
+_STRONG = {"partner", "same_period", "other_period"}
 
 
-def standing(count: Count, threshold: float) -> Verdict:
-    """Where one count stands. Among very few people, a lucky guess or two shows nothing."""
+def standing(count: Count, threshold: float, population: int) -> Verdict:
+    """Where one count stands. In a file of very few people, a lucky guess or two shows nothing."""
     if count.exposed is None or count.high is None:
         return "cannot_assess"
     limit = round(threshold * count.of, 9)
-    luck = (count.chance or 0) + 1 if count.of < _LEAST_PEOPLE else 0
+    luck = (count.chance or 0) + 1 if population < _LEAST_PEOPLE else 0
     if count.exposed > max(limit, luck):
         return "above_threshold"
     return "below_threshold" if count.high < limit else "cannot_assess"
 
 
-def decide(counts: tuple[Count, ...], threshold: float, is_hindered: bool = False) -> Verdict:
+def decide(standings: Iterable[Verdict], is_hindered: bool = False) -> Verdict:
     """Above if any count is; below if all upper bounds are, and nothing hindered the test."""
-    standings = {standing(count, threshold) for count in counts if count.exposed is not None}
-    if "above_threshold" in standings:
+    found = set(standings)
+    if "above_threshold" in found:
         return "above_threshold"
-    is_below = standings == {"below_threshold"} and not is_hindered
-    return "below_threshold" if is_below else "cannot_assess"
+    return (
+        "below_threshold" if found == {"below_threshold"} and not is_hindered else "cannot_assess"
+    )
 
 
-def obstacles_in(released: Released, settings: RiskSettings) -> list[str]:
-    """Reasons why no attack could have worked on this data, whatever the real risk."""
-    original, obstacles = released.original, []
-    if not len(released.records):
+def obstacles_in(scene: Scene, settings: RiskSettings) -> list[str]:
+    """Reasons why no attack could have worked on this release, whatever the real risk."""
+    people, obstacles = int(scene.is_released.sum()), []
+    if not people:
         obstacles.append("The release is empty, so there is nothing to test.")
-    best_case = Count.of_people(np.zeros(original.people), 0)
-    if (
-        original.people < _LEAST_PEOPLE
-        or decide((best_case,), settings.threshold) != "below_threshold"
+    elif people < _LEAST_PEOPLE or (
+        (Count.of_people(np.zeros(people), 0).high or 0) >= round(settings.threshold * people, 9)
     ):
+        where = "file" if people == scene.population.people else "release"
         obstacles.append(
-            f"With {original.people:,} in the file, there are too few people to show that fewer "
+            f"With {people:,} in the {where}, there are too few people to show that fewer "
             f"than {settings.threshold * 100:g}% are exposed."
         )
-    if has_one_off_ids(original):
+    if has_one_off_ids(scene.original):
         obstacles.append(ONE_OFF_IDS)
     return obstacles
+
+
+def is_strong_test(findings: Sequence[Finding]) -> bool:
+    ran = {finding.attacker for finding in findings if finding.count.exposed is not None}
+    return "acquaintance" in ran and bool(ran & _STRONG)
 
 
 def has_one_off_ids(records: Records) -> bool:

@@ -4,9 +4,9 @@ from linkcore.core.units import duration_label, length_label
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count
-from linkcore.risk.inference import FOUND_WITHIN_M
-from linkcore.risk.uniqueness import POINTS, Uniqueness
-from linkcore.risk.verdict import standing
+from linkcore.risk.knowledge import PARTNER_SHARE
+from linkcore.risk.traces.inference import FOUND_WITHIN_M
+from linkcore.risk.uniqueness import Uniqueness
 
 VERDICT_LABELS = {
     "above_threshold": "Above your threshold",
@@ -20,12 +20,14 @@ RISK_LABELS = {
 }
 ATTACKER_LABELS = {
     "acquaintance": "Acquaintance",
+    "partner": "Partner",
+    "same_period": "Company, same period",
     "home_work": "Knows home and work",
     "second_file": "Holds the second file",
-    "same_period": "Company, same period",
     "other_period": "Company, other period",
     "shape": "Sees only the shape",
 }
+STILL_PERSONAL = "Some traces are unique, so the release is lower in risk and still personal data."
 
 
 def percent(share: float) -> str:
@@ -49,6 +51,8 @@ def story(attacker: str, settings: RiskSettings, by_place: bool) -> str:
         "looks for the trace that fits best.",
         "home_work": "Someone with a list of where people live and work, to "
         f"{address}, looks for traces that spend nights and days there.",
+        "partner": f"A card issuer or a subcontractor that holds {percent(PARTNER_SHARE)} of "
+        "the very same rows links them to the file.",
         "second_file": "Whoever holds the second file links its people to those in the first.",
         "same_period": f"A company that saw {percent(settings.seen_share)} of the same visits, off "
         f"by about {error}{duration_label(settings.error_min)}, "
@@ -66,22 +70,16 @@ def meaning(risk: str, assessment: Assessment) -> str:
         return f"can be picked out from {_sightings(assessment.settings.sightings)}"
     if risk == "linkability":
         return "can be matched with confidence to data that someone else holds"
-    by_place = assessment.released.records.by_place
+    by_place = assessment.scene.original.by_place
     where = "" if by_place else f", to {length_label(FOUND_WITHIN_M)}"
     return f"can be re-identified and have their likely home given away{where}"
 
 
 def lead_sentence(assessment: Assessment) -> str:
     """The largest of the three counts, beside what guessing achieves."""
-    measured = {name: c for name, c in assessment.counts.items() if c.exposed is not None}
-    if not measured:
+    if (worst := assessment.headline) is None:
         return f"No attack could be run on these {assessment.people:,} people."
-    worst = max(measured, key=lambda name: measured[name].exposed or 0)
-    if worst == "inference" and measured.keys() != {"inference"}:
-        worst = max(measured.keys() - {worst}, key=lambda name: (measured[name].exposed, name))
-        if standing(measured[worst], assessment.settings.threshold) != assessment.verdict:
-            worst = "inference"
-    count = measured[worst]
+    count = assessment.counts[worst]
     return (
         f"{count.exposed:,} of {count.of:,} people {meaning(worst, assessment)}; "
         f"guessing would expose {by_chance(count)}."
@@ -100,32 +98,38 @@ def interval(count: Count) -> str:
 def reasons(assessment: Assessment) -> list[str]:
     """Why the verdict is what it is, and what it leaves out. Sentences of plain text."""
     threshold = assessment.settings.threshold
-    limit = f"{percent(threshold)} ({int(round(threshold * assessment.people, 6)):,} of the people)"
+    allowed = int(round(threshold * assessment.people_released, 6))
+    limit = f"your threshold of {percent(threshold)}, which allows {allowed:,}"
 
     def those(verdict: str) -> str:
         names = [
             RISK_LABELS[name].lower()
             for name, count in assessment.counts.items()
-            if count.exposed is not None and standing(count, threshold) == verdict
+            if count.exposed is not None and assessment.standing(count) == verdict
         ]
         return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
     if assessment.verdict == "above_threshold":
-        sentences = [f"More than {limit} are exposed to {those('above_threshold')}."]
+        names = those("above_threshold")
+        verb = "exceed" if " and " in names else "exceeds"
+        sentences = [f"Do not share this release. {names.capitalize()} {verb} {limit}."]
     elif assessment.verdict == "below_threshold":
-        sentences = [
-            f"Every count, at the top of its 95% interval, is under {limit}. An attacker who knows "
-            "more than these could expose more."
-        ]
+        sentences = [f"Every count, at the top of its 95% interval, is under {limit}."]
+        if assessment.unique_traces and assessment.unique_traces.exposed:
+            sentences.append(STILL_PERSONAL)
     elif not assessment.obstacles and (close := those("cannot_assess")):
-        sentences = [f"The 95% interval reaches {limit} for {close}: it is too close to call."]
+        sentences = [f"It is too close to call: the 95% interval for {close} reaches {limit}."]
     else:
         sentences = []
     sentences += assessment.obstacles
     if removed := assessment.people_removed:
         sentences.append(
             f"The protections remove {removed:,} of the {assessment.people:,} people altogether; "
-            f"every count is out of all {assessment.people:,}."
+            f"every count is out of the other {assessment.people_released:,}."
+        )
+    if copies := assessment.scene.original.people - assessment.people:
+        sentences.append(
+            f"{copies:,} of the ids repeat the trace of another, and count as the same person."
         )
     if off := [
         label.lower()
@@ -133,18 +137,18 @@ def reasons(assessment: Assessment) -> list[str]:
         if name not in (*assessment.settings.attackers, "second_file")
     ]:
         sentences.append(f"Attackers switched off: {'; '.join(off)}.")
-    if assessment.uniqueness:
-        sentences.append(beyond_the_verdict(assessment.uniqueness, assessment.settings))
     return sentences
 
 
-def beyond_the_verdict(uniqueness: Uniqueness, settings: RiskSettings) -> str:
-    points = min(settings.sightings, POINTS[-1])
+def beside_the_verdict(assessment: Assessment) -> str:
+    """The two figures that stand beside every verdict and do not decide it."""
+    unique, ceiling = assessment.unique_traces, assessment.ceiling
+    if not (unique and ceiling and unique.of):
+        return ""
     return (
-        f"Not part of the verdict: in the worst case, the most telling {_sightings(points)} would "
-        f"single out {bounded(uniqueness.worst_case[points - 1])} of the people, and the pattern "
-        f"of moves between their top {settings.graph_places} places is unique for "
-        f"{uniqueness.graphs.exposed:,}."
+        f"Unique traces: {unique.exposed:,} of {unique.of:,} people have a published trace that is "
+        f"nobody else's. The ceiling: someone who holds the whole original file could expose "
+        f"{ceiling.exposed:,}. Neither decides the verdict."
     )
 
 
@@ -155,15 +159,16 @@ def bounded(count: Count) -> str:
 
 def worst_case_caveat(uniqueness: Uniqueness) -> str:
     if all(count.low == count.high for count in uniqueness.worst_case):
-        return "The worst case is exact."
+        return "The line for the most telling sightings is exact."
     return (
-        "The search for the worst case was cut short for some people, who are drawn as exposed, so "
-        "that line is an upper bound; linkcore unicity --worst-case gives the exact figure."
+        "The search for the most telling sightings was cut short for some people, who are drawn "
+        "as exposed, so that line is an upper bound; "
+        "linkcore unicity --worst-case gives the exact figure."
     )
 
 
-def standing_label(count: Count, threshold: float) -> str:
+def standing_label(count: Count, assessment: Assessment) -> str:
     if count.exposed is None:
         return "Not measured"
     labels = {"above_threshold": "Above", "below_threshold": "Below", "cannot_assess": "Undecided"}
-    return labels[standing(count, threshold)]
+    return labels[assessment.standing(count)]

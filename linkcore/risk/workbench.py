@@ -1,146 +1,165 @@
-"""One file under one secret: its releases, and what has been measured of them so far."""
+"""One file, and what has been measured of its releases so far.
 
-from collections.abc import Callable, Hashable
+A verdict is measured on seeded draws of the release, so the same file, plan and seed give the same
+verdict. The export is a further draw, from a secret.
+"""
+
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
 
-import numpy as np
-
-from linkcore.records.build import take_rows
+from linkcore.core.cache import Recent
 from linkcore.records.study import Study
-from linkcore.release.protect import protect
-from linkcore.release.protections import Protections
-from linkcore.release.released import Released
-from linkcore.release.secret import new_secret
-from linkcore.release.settings import RiskSettings
-from linkcore.risk.assessment import Assessment, conclude, linkers, run_attacker, single_out
+from linkcore.release.plan import Plan
+from linkcore.release.provenance import Release
+from linkcore.release.publish import publish
+from linkcore.release.secret import new_secret, seeded_secret
+from linkcore.risk.assessment import Assessment
 from linkcore.risk.counts import Count, Finding
-from linkcore.risk.uniqueness import measure_uniqueness, worst_case_counts
+from linkcore.risk.examiner import Examiner, Inference
+from linkcore.risk.scene import Scene
+from linkcore.risk.scoring import Effort
+from linkcore.risk.traces.examiner import TRACES
+from linkcore.risk.uniqueness import measure_uniqueness
 from linkcore.risk.usefulness import Pictures, Usefulness, measure_usefulness, original_pictures
+from linkcore.risk.verdict import standing
 
-ACQUAINTANCE = "acquaintance"
-_RELEASES_KEPT = 2
-_RESULTS_KEPT = 400
-_Result = TypeVar("_Result")
+_FAR_BELOW, _FAR_ABOVE = 0.25, 2.0
+"""In multiples of the threshold. A count beyond these needs no further draws."""
+_FEWEST_DRAWS, _MOST_DRAWS = 2, 10
+_PEOPLE_TO_DRAW = 12_000
+"""Luck matters less in a larger file, so it gets as many draws as hold this many people."""
 
 
 @dataclass(eq=False)
 class Workbench:
-    """The same protections always give the same draw, so asking again rolls no new dice."""
-
     study: Study
     _secret: bytes = field(default_factory=new_secret, repr=False)
-    enough: float = 1.0
-    """The share of people at which the acquaintance may stop, if only a pass or fail is wanted."""
-    _releases: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-    _results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _scenes: Recent = field(default_factory=lambda: Recent(_MOST_DRAWS + 1), repr=False)
+    _exports: Recent = field(default_factory=lambda: Recent(1), repr=False)
+    _results: Recent = field(default_factory=lambda: Recent(2000), repr=False)
 
-    def release(self, protections: Protections) -> Released:
-        """The draw to export."""
-        return self._drawn(protections)[0]
+    def __post_init__(self) -> None:
+        self._scenes.most = max(min(self._scenes.most, 10_000_000 // len(self.study.a)), 2)
 
-    def measured(self, protections: Protections) -> Released:
-        """The same draw as the attackers get it. With no protection, that is the file itself."""
-        return self._drawn(protections)[1] if protections.chosen else self._unprotected
+    def export(self, plan: Plan) -> Release:
+        """The same plan always gives the same one, so asking again rolls no new dice."""
+        make = lambda: publish(self.study.a, plan.protections, self._secret)  # noqa: E731
+        return self._exports.get(plan.protections, make)
+
+    def scene(self, plan: Plan, draw: int = 0) -> Scene:
+        def make() -> Scene:
+            if draw and not (first := self.scene(plan)).channel.is_random:
+                return replace(first, draw=draw)
+            secret = seeded_secret(plan.risk.seed, draw)
+            return Scene(
+                self.study, publish(self.study.a, plan.protections, secret), plan.risk.seed, draw
+            )
+
+        return self._scenes.get((plan.protections, plan.risk.seed, draw), make)
 
     @cached_property
     def pictures(self) -> Pictures:
         return original_pictures(self.study.a)
 
-    def usefulness(self, protections: Protections) -> Usefulness:
-        return self._once(
-            protections, lambda: measure_usefulness(self._drawn(protections)[1], self.pictures)
+    def usefulness(self, plan: Plan) -> Usefulness:
+        return self._results.get(
+            ("usefulness", plan.protections, plan.risk.seed),
+            lambda: measure_usefulness(self.scene(plan).release, self.pictures),
         )
 
-    def attackers(self, settings: RiskSettings) -> tuple[str, ...]:
-        """Quickest first."""
-        return ACQUAINTANCE, *linkers(settings, self.study.b)
+    def attackers(self, plan: Plan) -> tuple[str, ...]:
+        """In the order in which they run."""
+        chosen = {*plan.risk.attackers, *["second_file"] * (self.study.b is not None)}
+        return tuple(name for name in _examiner(plan).attackers if name in chosen)
 
-    def finding(self, attacker: str, protections: Protections, settings: RiskSettings) -> Finding:
+    def glance(self, attacker: str, plan: Plan) -> Finding:
+        """From one draw and the likelihood attack alone. It can show a failure, never a pass."""
+        return self._attack(attacker, plan, 0, Effort(attack=""))
+
+    def finding(self, attacker: str, plan: Plan) -> Finding:
+        return self._results.get(_key(attacker, plan), lambda: self._settle(attacker, plan))
+
+    def so_far(self, plan: Plan) -> Assessment:
+        """From the attackers who have run."""
+        names = self.attackers(plan)
+        pending = tuple(name for name in names if _key(name, plan) not in self._results)
+        findings = tuple(self.finding(name, plan) for name in names if name not in pending)
+        scene = self.scene(plan)
+
+        def infer() -> Inference | None:
+            is_measured = any(finding.exposure is not None for finding in findings)
+            return _examiner(plan).infer(scene, plan.risk, findings) if is_measured else None
+
+        inferred = self._results.get(_key(("inference", pending), plan), infer)
+        return Assessment(scene, plan.risk, findings, inferred, pending)
+
+    def complete(self, plan: Plan) -> Assessment:
+        """Every attacker's findings, without the figures that do not decide the verdict."""
+        for name in self.attackers(plan):
+            self.finding(name, plan)
+        return self.so_far(plan)
+
+    def assess(self, plan: Plan) -> Assessment:
+        found = self.complete(plan)
+        scene, examiner, people = found.scene, _examiner(plan), found.people_released
+        if not people:
+            return replace(found, unique_traces=Count.exactly(0, 0), ceiling=Count.exactly(0, 0))
+        unique, ceiling, uniqueness = self._results.get(
+            _key("beside", plan),
+            lambda: (
+                examiner.unique(scene),
+                max(examiner.ceiling(scene, found.exposed), found.exposed),
+                measure_uniqueness(scene, plan.risk, found.singling_out.exposed or 0),
+            ),
+        )
+        return replace(
+            found,
+            unique_traces=Count.exactly(unique, people),
+            ceiling=Count.exactly(ceiling, people),
+            uniqueness=uniqueness,
+        )
+
+    def _settle(self, attacker: str, plan: Plan) -> Finding:
+        """With as much effort, and as many draws, as could still change the verdict."""
+        names, scene = self.attackers(plan), self.scene(plan)
+        people, threshold = scene.population.people, plan.risk.threshold
+        earlier = [self.finding(name, plan) for name in names[: names.index(attacker)]]
+        first = self._attack(attacker, plan, 0, Effort())
+        if (
+            first.count.share is None
+            or any(standing(f.count, threshold, people) == "above_threshold" for f in earlier)
+            or (first.count.low or 0) > _FAR_ABOVE * threshold * first.count.of
+        ):
+            return first
+        is_near = first.count.share > _FAR_BELOW * threshold / 2
+        draws = [self._attack(attacker, plan, 0, Effort(is_thorough=True, is_wide=is_near))]
+        effort = Effort(is_thorough=True, is_wide=is_near, attack=draws[0].method)
+        most = min(max(_PEOPLE_TO_DRAW // people, _FEWEST_DRAWS), _MOST_DRAWS)
+        while len(draws) < most:
+            shares = [finding.count.share or 0 for finding in draws]
+            is_clear = max(shares) <= _FAR_BELOW * threshold or min(shares) > _FAR_ABOVE * threshold
+            if is_clear and len(draws) >= _FEWEST_DRAWS:
+                break
+            draws.append(self._attack(attacker, plan, len(draws), effort))
+        return Finding.over_draws(draws)
+
+    def _attack(self, attacker: str, plan: Plan, draw: int, effort: Effort) -> Finding:
         def attack() -> Finding:
-            released = self.measured(protections)
-            if attacker == ACQUAINTANCE:
-                return single_out(released, settings, self.enough)
-            return run_attacker(attacker, released, settings, self.study.b, self.study.truth)
+            scene = self.scene(plan, draw)
+            if not scene.is_released.any():
+                return Finding.not_run(attacker, 0, "the release is empty.")
+            return _examiner(plan).attackers[attacker](scene, plan.risk, effort)
 
-        return self._once(_key(attacker, protections, settings), attack)
-
-    def has_run(self, attacker: str, protections: Protections, settings: RiskSettings) -> bool:
-        return _key(attacker, protections, settings) in self._results
-
-    def so_far(self, protections: Protections, settings: RiskSettings) -> Assessment:
-        """From the attackers who have run. Until all have, the verdict is never `below`."""
-        attackers = self.attackers(settings)
-        done = [name for name in attackers if self.has_run(name, protections, settings)]
-        findings = tuple(self.finding(name, protections, settings) for name in done)
-        assessment = conclude(self.measured(protections), settings, findings)
-        if done != list(attackers) and assessment.verdict == "below_threshold":
-            return replace(assessment, verdict="cannot_assess")
-        return assessment
-
-    def complete(self, protections: Protections, settings: RiskSettings) -> Assessment:
-        """Every attacker's findings, without the measures of uniqueness."""
-        for name in self.attackers(settings):
-            self.finding(name, protections, settings)
-        return self.so_far(protections, settings)
-
-    def assess(self, protections: Protections, settings: RiskSettings) -> Assessment:
-        uniqueness = self._once(
-            _key("uniqueness", protections, settings),
-            lambda: measure_uniqueness(self.measured(protections), settings),
-        )
-        return replace(self.complete(protections, settings), uniqueness=uniqueness)
-
-    def worst_case(self, protections: Protections, settings: RiskSettings) -> tuple[Count, ...]:
-        return self._once(
-            _key("worst case", protections, settings),
-            lambda: worst_case_counts(self.measured(protections), settings),
+        blind = plan.with_risk(threshold=0, attackers=())
+        return self._results.get(
+            _key((attacker, draw, attacker == "acquaintance" or effort), blind), attack
         )
 
-    @cached_property
-    def _unprotected(self) -> Released:
-        return Released.unprotected(self.study.a)
 
-    def _drawn(self, protections: Protections) -> tuple[Released, Released]:
-        def draw() -> tuple[Released, Released]:
-            released = protect(self.study.a, protections, self._secret)
-            return released, _in_order_of_owners(released)
-
-        return _recall(self._releases, protections, draw, _RELEASES_KEPT)
-
-    def _once(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
-        return _recall(self._results, key, make, _RESULTS_KEPT)
+def _examiner(plan: Plan) -> Examiner:
+    return TRACES
 
 
-def _key(stage: str, protections: Protections, settings: RiskSettings) -> Hashable:
-    """No attack depends on the threshold."""
-    return stage, protections, replace(settings, threshold=0)
-
-
-def _recall(
-    store: dict[Hashable, Any], key: Hashable, make: Callable[[], _Result], most: int
-) -> _Result:
-    value: _Result = store.pop(key, None) or make()
-    store[key] = value
-    for oldest in list(store)[:-most]:
-        store.pop(oldest, None)
-    return value
-
-
-def _in_order_of_owners(released: Released) -> Released:
-    """The same rows. Attackers draw lots by position, which the secret should not sway."""
-    records = released.records
-    order = np.lexsort((records.time_us[records.starts[:-1]], released.owner))
-    renumbered = replace(
-        records,
-        user_ids=records.user_ids[order],
-        person=np.argsort(order).astype(np.int32)[records.person],
-    )
-    rows = np.argsort(renumbered.person, kind="stable")
-    return replace(
-        released,
-        records=take_rows(renumbered, rows),
-        owner=released.owner[order],
-        source_row=released.source_row[rows],
-    )
+def _key(stage: Hashable, plan: Plan) -> Hashable:
+    return stage, plan.protections, plan.risk

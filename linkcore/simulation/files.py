@@ -1,12 +1,12 @@
 """A simulated study as the files that a user would bring."""
 
-import gzip
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from linkcore.io.write import csv_bytes, write_atomically
+from linkcore.io.outputs import write_files
+from linkcore.io.write import table_bytes
 from linkcore.records.study import Study
 
 
@@ -32,13 +32,6 @@ def write_tables(
     tables: dict[str, pd.DataFrame], folder: Path, suffix: Literal["csv", "csv.gz", "parquet"]
 ) -> dict[str, Path]:
     """Write each table and return its path. Only `a` and `b` take the suffix; the rest are CSV."""
-    paths = {}
-    for stem, table in tables.items():
-        path = paths[stem] = folder / f"{stem}.{suffix if stem in ('a', 'b') else 'csv'}"
-        if path.suffix == ".parquet":
-            # As a category, the whole list of ids would be stored again in every row group.
-            data = table.astype({"user": "str"}).to_parquet(index=False)
-        else:
-            data = csv_bytes(table)
-        write_atomically(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+    paths = {stem: folder / f"{stem}.{suffix if stem in ('a', 'b') else 'csv'}" for stem in tables}
+    write_files({path: table_bytes(tables[stem], path) for stem, path in paths.items()})
     return paths

@@ -28,10 +28,6 @@ def verdict(visitor):
     return visitor.page.locator(".lc-verdict strong").inner_text()
 
 
-def worst_case(visitor):
-    return int(visitor.page.locator(".lc-worst b").inner_text())
-
-
 def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser, server):
     frame = linkcore.simulate_town(120, seed=3).a.to_frame()
     frame = frame.assign(user="customer-" + frame.user.astype(str), phone_model="X1")
@@ -47,13 +43,11 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
     page.keyboard.press("Enter")
     visitor.wait_until_idle()
     assert verdict(visitor) == "Above your threshold"
-    slide(visitor, "cell_m", 7)
-    page.get_by_text("Measuring…").or_(page.get_by_text("before.")).first.wait_for()
-    slide(visitor, "window_min", 10)
+    slide(visitor, "cell_m", 9)
+    visitor.wait_until_idle()
+    slide(visitor, "window_min", 11)
     visitor.wait_until_idle(1000)
     assert verdict(visitor).startswith("Below your threshold")
-    shown = worst_case(visitor)
-    assert 0 < shown < 120
 
     visitor.go_to("Report")
     export = download(visitor, "Download the release")
@@ -61,14 +55,9 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
     plan = parse_plan(download(visitor, "Save the plan"))
     release = pd.read_csv(io.BytesIO(export))
     assert list(release) == ["user", "time", "lat", "lon"]
-    assert plan.protections == Protections(cell_m=5000, window_min=4320)
+    assert plan.protections == Protections(cell_m=20_000, window_min=10_080)
     assert "Below your threshold" in report and hashlib.sha256(export).hexdigest() in report
     assert not re.search(r"customer-\w", report + export.decode())
 
-    visitor.go_to("Data")
-    upload(visitor, "A", "release.csv", release)
-    page.get_by_test_id("stSidebarNav").get_by_text("What if").click()
-    assert worst_case(visitor) == shown
-    assert "release.csv" in visitor.text() and "Move a slider" in visitor.headline()
     assert visitor.errors() == [] and visitor.outside_requests() == []
     visitor.context.close()

@@ -69,12 +69,11 @@ def test_an_empty_release_fails_the_check(assess):
 
 
 def test_the_seed_repeats_the_figures_but_not_the_release(assess):
-    coarse = f"{QUICK}[protections]\ncell_m = 3000\nwindow_min = 1440\n"
-    assert assess("--seed=5", "--no-report", plan=coarse) == assess(
-        "--seed=5", "--no-report", plan=coarse
+    assert assess("--seed=5", "--no-report", plan=NOISY) == assess(
+        "--seed=5", "--no-report", plan=NOISY
     )
     for name in ("one.csv", "two.csv"):
-        assess("--seed=5", "--no-report", "--export", name, plan=NOISY)
+        assess("--seed=5", "--no-report", "--even-if-failed", "--export", name, plan=NOISY)
     one, two = pd.read_csv("one.csv"), pd.read_csv("two.csv")
     assert not set(one.user) & set(two.user)
     assert set(one.time) != set(two.time)
@@ -84,7 +83,7 @@ def test_the_seed_repeats_the_figures_but_not_the_release(assess):
 def test_the_secret_is_in_no_output(assess, monkeypatch):
     secret = b"thirty-two bytes nobody may see!"
     monkeypatch.setattr(secrets, "token_bytes", lambda count: secret)
-    flags = "--report", "r.html", "--save-plan", "p.toml", "--export"
+    flags = "--report", "r.html", "--save-plan", "p.toml", "--even-if-failed", "--export"
     result = assess(*flags, "one.csv", plan=NOISY)
     assess(*flags, "two.csv", plan=NOISY)
     assert Path("one.csv").read_text() == Path("two.csv").read_text()
@@ -112,6 +111,8 @@ def test_the_plan_names_the_columns_and_a_flag_overrides_it(frame, assess):
         (["--report", "plan.toml"], QUICK, "input files"),
         (["--report", "x", "--export", "x"], QUICK, "name of their own"),
         (["--export", "."], QUICK, "folder"),
+        (["--export", "x.xlsx"], QUICK, "cannot be written as .xlsx"),
+        (["--report", "x.pdf"], QUICK, "cannot be written as .pdf"),
         (["--truth", "truth.csv"], QUICK, "file B"),
         (["--threshold", "5"], QUICK, "0.05"),
         (["--export", "x"], f"{QUICK}[protections]\nnoise = 500", "noise_m"),
@@ -124,3 +125,37 @@ def test_a_slip_is_named_and_nothing_is_written(assess, flags, plan, message):
     assert status == 2 and message in error
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "plan.toml"]
     assert Path("data.csv").read_bytes() == before
+
+
+def test_a_failing_release_is_exported_only_on_request(assess):
+    status, result = assess("--no-report", "--export", "out.csv")
+    assert status == 1 and "export" not in result and not Path("out.csv").exists()
+    assert result["unique_traces"] == result["ceiling"] == {"exposed": 100, "of": 100}
+    assert result["attackers"]["partner"]["exposed"] > 90
+    assert assess("--no-report", "--export", "out.csv", "--even-if-failed")[0] == 0
+    assert Path("out.csv").exists()
+
+
+def test_an_old_release_keeps_its_own_report(assess):
+    flags = "--check", "--report", "r.html", "--export", "out.csv"
+    assess(*flags, plan=PASSING)
+    before = Path("r.html").read_bytes(), Path("out.csv").read_bytes()
+    status, result = assess(*flags)
+    assert (status, result["report"]) == (1, "r-2.html")
+    assert assess("--report", "data.csv/r.html", "--export", "out.csv", plan=PASSING)[0] == 2
+    assert (Path("r.html").read_bytes(), Path("out.csv").read_bytes()) == before
+    assert not list(Path().glob(".*"))
+
+
+def test_a_search_that_finds_nothing_leaves_a_saved_plan_alone(assess):
+    Path("good.toml").write_text(PASSING)
+    status, result = assess("--find-mildest", "--threshold=0.001", "--save-plan=good.toml")
+    assert status == 0 and "plan" not in result
+    assert Path("good.toml").read_text() == PASSING
+
+
+def test_an_export_cannot_go_into_the_folder_that_is_read(frame, capsys):
+    Path("data").mkdir()
+    frame.to_csv("data/june.csv", index=False)
+    assert main(["assess", "data", "--export", "data/release.csv", "--even-if-failed"]) == 2
+    assert "would be read with them" in capsys.readouterr().err

@@ -8,10 +8,11 @@ from graph_cases import graphs_of, habitual_routes, records_of, renumbered
 import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.graphs import kernels, ranking
-from linkcore.graphs.analysis import analyse_graphs, rank_by_shape, unique_graph_count
+from linkcore.graphs.analysis import analyse_graphs, unique_graph_count
 from linkcore.graphs.kernels import KERNELS, as_grakel, compare_graphs
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.ranking import Similarity, best_candidates, random_ranks, true_ranks
+from linkcore.graphs.shape_match import rank_by_shape
 from linkcore.graphs.threat import found_in_top_ten, split_threat, vary_setting
 from linkcore.graphs.trails import draw_trails
 from linkcore.graphs.walks import rank_places
@@ -145,7 +146,7 @@ def test_a_copy_is_matched_in_full_and_strangers_at_chance():
     copy = rank_by_shape(records, records)
     assert (copy.best == EVERYONE).all() and (copy.margin > 0).all()
     strangers = rank_by_shape(records, records_of(*habitual_routes(120, 300, 1)))
-    assert strangers.true_ranks(truth).within(10).mean() < 0.18
+    assert strangers.true_ranks(truth.a, truth.b).within(10).mean() < 0.18
 
 
 def test_an_empty_release_gives_no_guess():

@@ -17,7 +17,7 @@ from linkcore.io.read import read_records
 from linkcore.io.source import Upload
 from linkcore.io.towers import read_towers
 from linkcore.io.truth import read_truth
-from linkcore.io.write import csv_bytes, write_csv
+from linkcore.io.write import csv_bytes, write_table
 from linkcore.records.pairing import pair_notices
 
 HEAD = "user,time,lat,lon\n"
@@ -215,7 +215,7 @@ def test_files_of_a_folder_name_people(tmp_path):
     assert read_records(tmp_path).user_ids.tolist() == ["007", "ann", "bob"]
     assert rows(read(zipped(files), "f.zip")) == rows(read_records(tmp_path))
     with pytest.raises(InputError, match="input"):
-        write_csv(pd.DataFrame(), tmp_path / "ann.csv", [tmp_path])
+        write_table(pd.DataFrame(), tmp_path / "ann.csv", [tmp_path])
 
 
 def test_towers_are_joined_and_unknown_ones_counted():

@@ -12,10 +12,9 @@ import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.io.source import Upload
 from linkcore.records.table import Towers
-from linkcore.release.export import release_csv
-from linkcore.release.protect import protect
+from linkcore.release.export import export_bytes
 from linkcore.release.protections import Protections
-from linkcore.release.released import Released
+from linkcore.release.publish import publish
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +29,7 @@ def records(frame):
 
 
 def exported(records, **protections):
-    data = release_csv(protect(records, Protections(**protections)))
+    data = export_bytes(publish(records, Protections(**protections)).publication)
     return pd.read_csv(io.BytesIO(data), dtype=str)
 
 
@@ -50,9 +49,11 @@ def test_positions_assessed_by_nearest_tower_are_exported_as_towers(records):
     "protections", [{}, {"cell_m": 777, "window_min": 240}, {"noise_m": 200, "rotation_days": 7}]
 )
 def test_the_export_reads_back_as_exactly_the_measured_records(records, protections):
-    released = protect(records, Protections(**protections))
-    again = linkcore.read(Upload("release.csv", release_csv(released)))
-    pd.testing.assert_frame_equal(again.to_frame(), released.records.to_frame(), check_exact=True)
+    released = publish(records, Protections(**protections))
+    again = linkcore.read(Upload("release.csv", export_bytes(released.publication)))
+    pd.testing.assert_frame_equal(
+        again.to_frame(), released.publication.records.to_frame(), check_exact=True
+    )
 
 
 def test_no_seed_repeats_the_noise_the_sample_or_the_pseudonyms(records):
@@ -67,7 +68,7 @@ def test_no_seed_repeats_the_noise_the_sample_or_the_pseudonyms(records):
 
 
 def test_the_order_of_people_tells_nothing(records):
-    owner = protect(records, Protections(), b"fixed").owner
+    owner = publish(records, Protections(), b"fixed").provenance.owner
     assert abs(stats.spearmanr(owner, np.arange(len(owner))).statistic) < 0.25
 
 
@@ -81,8 +82,6 @@ def test_noise_leaves_no_digits_of_the_original(records):
     assert exported(marked, noise_m=50).lat.str.split(".").str[1].str.len().max() == 5
 
 
-def test_original_ids_and_empty_releases_are_not_exported(records):
-    with pytest.raises(SettingsError, match="original ids"):
-        release_csv(Released.unprotected(records))
+def test_an_empty_release_is_not_exported(records):
     with pytest.raises(SettingsError, match="no records"):
         exported(records, min_visitors=10_000)

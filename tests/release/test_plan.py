@@ -15,7 +15,9 @@ def test_a_stored_plan_of_format_1_keeps_its_meaning():
     assert read_plan(STORED) == Plan(
         RiskSettings(
             threshold=0.09,
-            attackers=("acquaintance", "home_work", "same_period", "other_period", "shape"),
+            attackers=(
+                "acquaintance", "home_work", "partner", "same_period", "other_period", "shape"
+            ),
             sightings=3, sighting_m=250, sighting_min=30, address_m=200, seen_share=0.4,
             error_m=100, error_min=5, history_share=0.6, graph_places=8, seed=7,
         ),
@@ -30,6 +32,20 @@ def test_a_stored_plan_of_format_1_keeps_its_meaning():
         ),
         ReadOptions(user_col="account"),
     )  # fmt: skip
+
+
+def test_a_plan_that_the_first_release_saved_keeps_its_meaning_and_gains_the_partner():
+    assert read_plan(STORED.with_name("plan_saved_by_f610ec7.toml")) == Plan(
+        RiskSettings(threshold=0.08, sightings=3, seed=4),
+        Protections(cell_m=20_000, window_min=10_080, max_records=40, rotation_days=14),
+        ReadOptions("user", "time", "lat", "lon", timezone="Europe/Paris"),
+    )
+
+
+def test_the_partner_can_be_left_out_only_by_a_format_that_can_name_it():
+    for version, attackers in (1, ("partner", "shape")), (2, ("shape",)):
+        plan = parse_plan(f"format = {version}\n[attackers]\nrun = ['shape']")
+        assert plan.risk.attackers == attackers
 
 
 @pytest.mark.parametrize(
@@ -48,9 +64,12 @@ def test_a_plan_saved_by_a_windows_editor_is_the_same_plan(encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "format = 1"),
-        ("format = true", "format = 1"),
-        ("format = 2\nnovelty = 1", "Upgrade"),
+        ("", "format = 2"),
+        ("format = true", "format = 2"),
+        (f"format = 1\nthreshold = {'9' * 5000}", "too long"),
+        (f"format = 1\n[protections]\ncell_m = 0x{'f' * 5000}", "very long number"),
+        (f"format = 0x{'f' * 5000}", "Upgrade"),
+        ("format = 3\nnovelty = 1", "Upgrade"),
         ("user,time\n1,2", "not valid TOML"),
         ("format = 1\n[protections]\nnoize_m = 5", "Did you mean noise_m"),
         ("format = 1\n[protection]\nnoise_m = 5", "Did you mean protections"),
@@ -63,6 +82,7 @@ def test_a_plan_saved_by_a_windows_editor_is_the_same_plan(encoding):
         ("format = 1\n[columns]\nuser = 3", "quotation marks"),
         ("format = 1\n[columns]\nday_first = 'no'", "true or false"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_what_is_not_understood_is_refused_with_the_cause(text, message):
     with pytest.raises(LinkcoreError, match=message):

@@ -1,6 +1,6 @@
 """Each protection does what it says, and the release tells nothing more."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,8 @@ from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import cell_keys, distance_m
 from linkcore.records.local_time import local_hours
 from linkcore.records.table import DAY_US, HOUR_US
-from linkcore.release.protect import protect
-from linkcore.release.protections import Protections
-from linkcore.release.steps import STEPS
-from linkcore.release.wording import WORDINGS, describe_protections
+from linkcore.release.protections import PROTECTIONS, Protections
+from linkcore.release.publish import publish
 from linkcore.risk.usefulness import measure_usefulness
 
 SECRET = b"fixed for the tests"
@@ -27,7 +25,7 @@ def town():
 
 
 def release(records, **protections):
-    return protect(records, Protections(**protections), SECRET)
+    return publish(records, Protections(**protections), SECRET)
 
 
 def visits(**places_by_user):
@@ -41,8 +39,10 @@ def visits(**places_by_user):
 
 
 def places_left(released):
-    frame = released.records.to_frame()
-    owners = released.original.user_ids[released.owner[released.records.person]]
+    frame = released.publication.records.to_frame()
+    owners = released.provenance.original.user_ids[
+        released.provenance.owner[released.publication.records.person]
+    ]
     return frame.place.astype(str).groupby(owners).agg("".join).to_dict()
 
 
@@ -51,27 +51,44 @@ def standing_at(lat, lon, count=4000):
     return linkcore.read(pd.DataFrame({"user": "u", "time": times, "lat": lat, "lon": lon}))
 
 
-def test_every_protection_has_a_step_and_words():
-    assert {field.name for field in fields(Protections)} == set(STEPS) == set(WORDINGS)
-    assert describe_protections(Protections(cell_m=2000, drop_night_hours=8)) == (
-        "Cells of 2 km, 22:00–06:00 dropped"
+def test_protections_are_described_in_words():
+    assert Protections(cell_m=2000, drop_night_hours=8).describe() == (
+        "22:00–06:00 dropped, cells of 2 km"
     )
 
 
-@pytest.mark.parametrize("name", WORDINGS)
+@pytest.mark.parametrize("name", PROTECTIONS)
 def test_every_released_row_points_back_to_its_source(town, name):
-    released = release(town, **{name: WORDINGS[name].usual[-2]})
-    owners = released.owner[released.records.person]
-    assert (owners == town.person[released.source_row]).all()
-    assert len(set(released.source_row)) == len(released.records)
+    released = release(town, **{name: PROTECTIONS[name].stops[-2]})
+    owners = released.provenance.owner[released.publication.records.person]
+    assert (owners == town.person[released.provenance.source_row]).all()
+    assert len(set(released.provenance.source_row)) == len(released.publication.records)
+
+
+@pytest.mark.parametrize("name", PROTECTIONS)
+def test_the_channel_says_what_the_protection_did(town, name):
+    released = release(town, **{name: PROTECTIONS[name].stops[-4]})
+    channel, new = released.publication.channel, released.publication.records
+    row, could = released.provenance.source_row, channel.admits(town) & channel.spans(town.time_us)
+    assert could[row].all()
+    assert (channel.stamp(town.time_us[row]) == new.time_us).all()
+    moved_m = distance_m(*channel.snap(town.lat[row], town.lon[row]), new.lat, new.lon)
+    assert moved_m.mean() == pytest.approx(channel.displacement_m, rel=0.05)
+    if not (channel.areas or channel.calendar):
+        expected = np.minimum(np.bincount(town.person, could) * channel.survival, channel.row_limit)
+        assert len(new) == pytest.approx(expected.sum(), rel=0.15)
+    assert (
+        pd.Series(channel.pseudonym_period(new.time_us)).groupby(new.person).nunique() == 1
+    ).all()
 
 
 def test_no_protection_changes_only_the_names(town):
     released = release(town)
-    assert sorted(released.source_row) == list(range(len(town)))
+    assert sorted(released.provenance.source_row) == list(range(len(town)))
     for column in ("time_us", "lat", "lon"):
         assert (
-            getattr(released.records, column) == getattr(town, column)[released.source_row]
+            getattr(released.publication.records, column)
+            == getattr(town, column)[released.provenance.source_row]
         ).all()
     assert measure_usefulness(released).loss == 0
 
@@ -94,8 +111,8 @@ def test_place_ids_cannot_be_moved_even_when_no_row_is_left(name):
 
 def test_all_positions_in_a_cell_become_one_point_of_that_cell(town):
     released = release(town, cell_m=1000)
-    new = released.records
-    cells = cell_keys(town.lat, town.lon, 1000.0)[released.source_row]
+    new = released.publication.records
+    cells = cell_keys(town.lat, town.lon, 1000.0)[released.provenance.source_row]
     assert (cell_keys(new.lat, new.lon, 1000.0) == cells).all()
     assert len(set(zip(new.lat, new.lon, strict=True))) == len(set(cells))
 
@@ -103,37 +120,39 @@ def test_all_positions_in_a_cell_become_one_point_of_that_cell(town):
 def test_times_are_rounded_down_and_equal_rows_merge():
     released = release(visits(ann="aaba"), window_min=180)
     assert places_left(released) == {"ann": "aba"}
-    assert list(released.records.time_us % DAY_US // HOUR_US) == [0, 0, 3]
+    assert list(released.publication.records.time_us % DAY_US // HOUR_US) == [0, 0, 3]
 
 
 @pytest.mark.parametrize(("lat", "lon"), [(48.1, 11.6), (0.5, 179.9999), (89.999, 20.0)])
 def test_noise_is_planar_laplace_anywhere_on_the_globe(lat, lon):
-    new = release(standing_at(lat, lon), noise_m=400).records
+    new = release(standing_at(lat, lon), noise_m=400).publication.records
     moved = distance_m(np.array(lat), np.array(lon), new.lat, new.lon)
     assert stats.kstest(moved, stats.gamma(2, scale=200).cdf).pvalue > 0.001
     assert np.abs(new.lat).max() <= 90 and np.abs(new.lon).max() <= 180
 
 
 def test_noise_has_no_favourite_bearing():
-    new = release(standing_at(60.0, 10.0), noise_m=400).records
+    new = release(standing_at(60.0, 10.0), noise_m=400).publication.records
     bearing = np.arctan2((new.lon - 10) / 2, new.lat - 60)
     assert stats.kstest(bearing, stats.uniform(-np.pi, 2 * np.pi).cdf).pvalue > 0.001
 
 
 def test_two_strengths_of_noise_cannot_be_combined_to_cancel_it():
     records = standing_at(48.1, 11.6)
-    weak, strong = (release(records, noise_m=mean).records.lat for mean in (200, 400))
+    weak, strong = (release(records, noise_m=mean).publication.records.lat for mean in (200, 400))
     assert abs(np.corrcoef(weak, strong)[0, 1]) < 0.06
 
 
 def test_sampling_keeps_the_share_asked_for(town):
-    assert len(release(town, sampled_share=0.3).records) / len(town) == pytest.approx(0.3, abs=0.02)
+    assert len(release(town, sampled_share=0.3).publication.records) / len(town) == pytest.approx(
+        0.3, abs=0.02
+    )
 
 
 def test_a_cap_cuts_only_those_over_it(town):
     released = release(town, max_records=80)
-    expected = np.minimum(town.records_per_person[released.owner], 80)
-    assert (released.records.records_per_person == expected).all()
+    expected = np.minimum(town.records_per_person[released.provenance.owner], 80)
+    assert (released.publication.records.records_per_person == expected).all()
 
 
 def test_rare_places_are_counted_by_people_not_by_records_or_pseudonyms():
@@ -142,12 +161,14 @@ def test_rare_places_are_counted_by_people_not_by_records_or_pseudonyms():
     assert {user: sorted(left) for user, left in places_left(released).items()} == {
         "ann": ["b"], "bob": ["b", "c"], "cy": ["c"]
     }  # fmt: skip
-    assert list(released.records.place_ids) == ["b", "c"]
-    assert released.people_removed == 1
+    assert list(released.publication.records.place_ids) == ["b", "c"]
+    assert len(set(released.provenance.owner)) == 3
 
 
 def test_rare_places_are_judged_after_every_other_protection(town):
-    new = release(town, min_visitors=5, sampled_share=0.3, noise_m=300, cell_m=500).records
+    new = release(
+        town, min_visitors=5, sampled_share=0.3, noise_m=300, cell_m=500
+    ).publication.records
     assert new.to_frame().groupby(["lat", "lon"]).user.nunique().min() == 5
 
 
@@ -173,17 +194,17 @@ def test_night_is_found_when_no_zone_is_named(town, east, clock_h):
 def test_the_period_ends_at_the_last_real_date_not_at_a_stray_one(town):
     times = town.time_us.copy()
     times[-1] += 4000 * DAY_US
-    new = release(replace(town, time_us=times), last_days=7).records
+    new = release(replace(town, time_us=times), last_days=7).publication.records
     assert len(new) > len(town) / 20
     assert 6 * DAY_US < np.ptp(new.time_us) <= 7 * DAY_US
 
 
 def test_a_pseudonym_lasts_one_term(town):
     released = release(town, rotation_days=7)
-    new = released.records
+    new = released.publication.records
     week = pd.Series(new.time_us // (7 * DAY_US))
     assert week.groupby(new.person).nunique().max() == 1
-    assert new.people == len(set(zip(released.owner[new.person], week, strict=True)))
+    assert new.people == len(set(zip(released.provenance.owner[new.person], week, strict=True)))
 
 
 def test_usefulness_of_a_case_counted_by_hand():

@@ -6,12 +6,13 @@ import pytest
 from plotly.offline import get_plotlyjs
 
 import linkcore
+from linkcore.records.study import Study
 from linkcore.release.plan import Plan
-from linkcore.release.protect import protect
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
 from linkcore.report.html import render_report
-from linkcore.risk.assessment import assess_risk
+from linkcore.risk.review import Review
+from linkcore.risk.workbench import Workbench
 
 PLAN = Plan(RiskSettings(attackers=("acquaintance", "home_work")), Protections(noise_m=100))
 SECRET = b"a secret that must stay out"
@@ -27,28 +28,31 @@ def path(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def assessment(path):
+def review(path):
     records = replace(linkcore.read(path), name="<img src=x>{{ 7 * 7 }}.csv")
-    return assess_risk(protect(records, PLAN.protections, SECRET), PLAN.risk)
+    return Review.of(Workbench(Study(records), SECRET), PLAN)
 
 
-def own_part(assessment, plan=PLAN, **options):
-    html = render_report(assessment, plan, **options)
+def own_part(review, **options):
+    html = render_report(review, **options)
     assert html.count(get_plotlyjs()) == 1
     return html.replace(get_plotlyjs(), "")
 
 
-def test_the_report_records_the_file_the_settings_and_the_result(assessment, path):
-    html = own_part(assessment, export_sha256="ab" * 32)
+def test_the_report_records_the_file_the_settings_and_the_result(review, path):
+    html = own_part(review, export_sha256="ab" * 32)
     for expected in (
         hashlib.sha256(path.read_bytes()).hexdigest(),
         "ab" * 32,
         "Above your threshold",
-        f"{assessment.singling_out.exposed} of 40 people",
+        f"{review.assessment.singling_out.exposed} of 40 people",
         "noise_m = 100",
         "Records kept",
         "Attackers switched off",
         "Limits",
+        "Unique traces",
+        "The ceiling",
+        "stricter than any threshold",
         "Signature and date",
     ):
         assert expected in html
@@ -58,36 +62,34 @@ def test_the_report_gives_no_digest_for_a_large_file_that_has_changed(path, tmp_
     monkeypatch.setattr("linkcore.io.files._MAP_FROM_BYTES", 1)
     copy = tmp_path / "copy.csv"
     copy.write_bytes(path.read_bytes())
-    released = protect(linkcore.read(copy), PLAN.protections, SECRET)
+    records = linkcore.read(copy)
     copy.write_bytes(b"changed")
-    html = own_part(assess_risk(released, PLAN.risk))
+    html = own_part(linkcore.assess(records, plan=PLAN))
     assert "touched after it was read" in html and not re.search("[0-9a-f]{64}", html)
 
 
-def test_the_report_holds_no_ids_coordinates_or_secret(assessment):
-    html, released = own_part(assessment), assessment.released
+def test_the_report_holds_no_ids_coordinates_or_secret(review):
+    html = own_part(review)
     assert "who-" not in html
-    assert not any(name in html for name in released.records.user_ids)
-    assert not any(f"{lat:.3f}" in html for lat in set(released.original.lat.round(3)))
+    assert not any(name in html for name in review.publication.records.user_ids)
+    assert not any(f"{lat:.3f}" in html for lat in set(review.study.a.lat.round(3)))
     assert SECRET.decode() not in html
     assert SECRET.hex() not in html
 
 
-def test_ids_appear_on_request_as_text(assessment):
-    html = own_part(assessment, with_ids=True)
+def test_ids_appear_on_request_as_text(review):
+    html = own_part(review, with_ids=True)
     assert "&lt;i&gt;who-" in html
     assert "<i>who-" not in html
 
 
-def test_the_report_fetches_nothing_and_keeps_names_as_text(assessment):
-    html = own_part(assessment)
+def test_the_report_fetches_nothing_and_keeps_names_as_text(review):
+    html = own_part(review)
     assert "&lt;img src=x&gt;{{ 7 * 7 }}.csv" in html
     assert not re.search(r"<\w+[^>]*\s(src|href)=|url\(|@import", html)
 
 
-def test_an_empty_release_gets_a_report(assessment):
-    plan = replace(PLAN, protections=Protections(min_visitors=1000))
-    empty = assess_risk(protect(assessment.released.original, plan.protections), plan.risk)
-    html = own_part(empty, plan, before=assessment)
+def test_an_empty_release_gets_a_report(review):
+    html = own_part(linkcore.assess(review.study.a, plan=PLAN, min_visitors=1000))
     assert "Cannot assess" in html
     assert "The release is empty" in html

@@ -4,16 +4,14 @@ import numpy as np
 import pytest
 from crowds import at_places, commuters
 
+import linkcore
+from linkcore.attack.homes import find_addresses
 from linkcore.core.errors import InputError
 from linkcore.core.geometry import distance_m
-from linkcore.records.local_time import local_hours
+from linkcore.records.local_time import find_local_clock, local_hours
 from linkcore.records.table import DAY_US, HOUR_US
-from linkcore.release.protect import protect
-from linkcore.release.protections import Protections
-from linkcore.release.released import Released
+from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.assessment import assess_risk
-from linkcore.risk.inference import true_addresses
 from linkcore.risk.simulated import simulate_second_file
 
 USUAL = RiskSettings()
@@ -28,7 +26,7 @@ QUICK = RiskSettings(attackers=("acquaintance",))
 def test_homes_are_where_local_nights_are_spent(lon, utc_offset_h):
     records, homes = commuters(30, 7, lon=lon, utc_offset_h=utc_offset_h)
     records = replace(records, lon=(records.lon + 180) % 360 - 180)
-    home, work = true_addresses(Released.unprotected(records))
+    home, work = find_addresses(records, find_local_clock(records)(records))
     assert distance_m(home.lat, home.lon, *homes.T).max() < 250
     assert np.nanmin(distance_m(work.lat, work.lon, *homes.T)) > 400
 
@@ -51,10 +49,15 @@ def test_a_named_zone_is_believed():
     [({"drop_night_hours": 8}, True), ({"cell_m": 5000}, False), ({"hide_top_places": 1}, False)],
 )
 def test_only_some_protections_hide_a_home(protections, homes_found):
-    released = protect(commuters(days=7, width_m=100_000)[0], Protections(**protections))
-    assessment = assess_risk(released, QUICK)
+    records = commuters(days=7, width_m=100_000)[0]
+    assessment = linkcore.assess(records, plan=Plan(QUICK), **protections).assessment
     assert assessment.singling_out.share > 0.6
     assert (assessment.inference.share > 0.9) if homes_found else (assessment.inference.share < 0.1)
+
+
+def test_repeated_noise_is_averaged_away():
+    review = linkcore.assess(commuters(width_m=8000)[0], plan=Plan(QUICK), noise_m=2500)
+    assert review.assessment.inference.share > 0.7
 
 
 def test_a_simulated_company_holds_no_copy_of_a_dense_track():
@@ -80,7 +83,7 @@ def test_a_stray_date_changes_little():
     records = commuters(days=7, every_h=2)[0]
     time_us = records.time_us.copy()
     time_us[0], time_us[-1] = -(10**15), 7 * 10**15
-    assessment = assess_risk(Released.unprotected(replace(records, time_us=time_us)), USUAL)
+    assessment = linkcore.assess(replace(records, time_us=time_us)).assessment
     found = {finding.attacker: finding.count.share for finding in assessment.findings}
     assert min(found["acquaintance"], found["same_period"], found["other_period"]) > 0.9
 

@@ -3,12 +3,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from crowds import at_places, clones
+from crowds import at_places, lookalikes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import linkcore
 from linkcore.core.errors import SettingsError
-from linkcore.release.released import Released
+from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
 from linkcore.risk import uniqueness
 from linkcore.risk.draws import draw_rows
@@ -66,7 +67,7 @@ def test_times_tell_apart_people_whom_places_do_not():
 
 
 def test_identical_people_are_never_unique():
-    result = measure_unicity(clones(70), 5, window_min=60, worst_case=True)
+    result = measure_unicity(lookalikes(70), 5, window_min=60, worst_case=True)
     assert result.count.exposed == 0
     assert result.risk == pytest.approx(1 / 70)
 
@@ -75,11 +76,11 @@ def test_a_search_that_is_cut_short_gives_bounds_round_the_exact_count(monkeypat
     rng = np.random.default_rng(0)
     records = at_places([np.flatnonzero(rng.random(40) < 0.62) for _ in range(400)])
     exact = measure_unicity(records, 5, worst_case=True).count.exposed
-    released, by_place = Released.unprotected(records), RiskSettings(sighting_min=1_000_000)
-    assert uniqueness.worst_case_counts(released, by_place)[4].exposed == exact
+    plan = Plan(RiskSettings(attackers=(), sighting_min=1_000_000))
+    assert linkcore.assess(records, plan=plan).assessment.uniqueness.worst_case[4].exposed == exact
     monkeypatch.setattr(uniqueness, "_EFFORT", 0)
     monkeypatch.setattr(uniqueness, "_LEAST_EFFORT", 2000)
-    count = uniqueness.worst_case_counts(released, by_place)[4]
+    count = linkcore.assess(records, plan=plan).assessment.uniqueness.worst_case[4]
     assert count.low <= exact < count.high == count.exposed
 
 
@@ -94,4 +95,4 @@ def test_draws_are_distinct_and_uniform():
 
 def test_no_points_is_refused():
     with pytest.raises(SettingsError, match="number of points"):
-        measure_unicity(clones(3), 0)
+        measure_unicity(lookalikes(3), 0)

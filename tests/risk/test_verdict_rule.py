@@ -1,27 +1,28 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
-from crowds import at_places, clones, commuters, ids
+from crowds import commuters, ids, lookalikes
 
 import linkcore
 from linkcore.core.errors import SettingsError
-from linkcore.records.build import build_records, take_rows
-from linkcore.release.protect import protect
+from linkcore.records.build import build_records
+from linkcore.records.study import Study
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
-from linkcore.release.released import Released
 from linkcore.release.settings import RiskSettings
-from linkcore.risk import sightings
-from linkcore.risk.assessment import Count, assess_risk, conclude, run_attacker, single_out
-from linkcore.risk.verdict import decide
-from linkcore.risk.wording import lead_sentence, reasons
+from linkcore.risk.counts import Count, pooled
+from linkcore.risk.verdict import decide, standing
+from linkcore.risk.wording import beside_the_verdict, lead_sentence, reasons
+from linkcore.risk.workbench import Workbench
 
-USUAL = RiskSettings()
-QUICK = RiskSettings(attackers=("acquaintance", "home_work"))
+QUICK = Plan(RiskSettings(attackers=("acquaintance", "partner")))
+HOURS = {"window_min": 60}
 
 
-def assess(records, settings=QUICK, *others):
-    return assess_risk(Released.unprotected(records), settings, *others)
+def assess(records, *others, plan=QUICK, **options):
+    return linkcore.assess(records, *others, plan=plan, **options).assessment
 
 
 def count(exposed):
@@ -40,30 +41,55 @@ def count(exposed):
     ],
 )
 def test_the_rule(exposed, verdict):
-    assert decide(tuple(map(count, exposed)), 0.05) == verdict
+    assert decide(standing(count(n), 0.05, 1000) for n in exposed) == verdict
 
 
 def test_the_interval_is_wilsons():
     assert (count(100).low, count(100).high) == (82, 121)
 
 
-def test_a_crowd_of_identical_people_is_below_the_threshold():
-    assessment = assess(clones(), USUAL)
+def test_draws_that_disagree_leave_room_for_the_export_to_be_a_bad_one():
+    assert (
+        pooled([count(20)] * 3, 1000).high < 50 < pooled([count(0), count(5), count(55)], 1000).high
+    )
+
+
+def test_a_crowd_that_cannot_be_told_apart_is_below_the_threshold():
+    assessment = assess(lookalikes(), plan=None, **HOURS)
     assert assessment.verdict == "below_threshold"
-    assert "worst case" in " ".join(reasons(assessment))
+    assert assessment.unique_traces.exposed == 0
+    assert "personal data" not in " ".join(reasons(assessment))
+
+
+def test_a_pass_with_unique_traces_is_still_personal_data():
+    assessment = assess(lookalikes(), noise_m=100, **HOURS)
+    assert (assessment.verdict, assessment.unique_traces.exposed) == ("below_threshold", 200)
+    assert "lower in risk and still personal data" in " ".join(reasons(assessment))
+    assert "Unique traces: 200 of 200" in beside_the_verdict(assessment)
 
 
 def test_distinct_commuters_are_exposed_in_all_three_ways():
-    assessment = assess(commuters(every_h=3)[0], USUAL)
+    assessment = assess(commuters(every_h=3)[0], plan=None)
     assert assessment.verdict == "above_threshold"
     assert min(count.share for count in assessment.counts.values()) > 0.9
     assert lead_sentence(assessment).startswith("100 of 100 people")
 
 
+@pytest.mark.parametrize(
+    "protections", [{"noise_m": 3000, "window_min": 1440}, {"cell_m": 5000, "window_min": 4320}]
+)
+def test_the_headline_is_the_largest_count_and_no_worst_case_is_below_it(protections):
+    found = assess(linkcore.simulate_town(100, seed=1).a, **protections)
+    largest = max(count.exposed for count in found.counts.values())
+    assert lead_sentence(found).startswith(f"{largest} of 100")
+    assert found.ceiling.exposed >= largest
+    assert found.uniqueness.worst_case[3].exposed >= found.singling_out.exposed
+
+
 @pytest.mark.parametrize("people", [1, 2, 10, 19])
 def test_too_few_people_cannot_be_assessed(people):
-    assert assess(clones(people), USUAL).verdict == "cannot_assess"
-    assert assess(clones(people), replace(QUICK, threshold=0.9)).verdict == "cannot_assess"
+    for threshold in 0.05, 0.9:
+        assert assess(lookalikes(people), threshold=threshold, **HOURS).verdict == "cannot_assess"
 
 
 def test_a_few_people_who_are_all_found_are_above_the_threshold():
@@ -71,25 +97,25 @@ def test_a_few_people_who_are_all_found_are_above_the_threshold():
 
 
 def test_a_fresh_id_on_every_row_cannot_be_assessed():
-    crowd = clones()
+    crowd = lookalikes()
     rows = np.arange(len(crowd))
     records = build_records(ids(len(rows)), rows, crowd.time_us, lat=crowd.lat, lon=crowd.lon)
-    assessment = assess(records)
+    assessment = assess(records, **HOURS)
     assert assessment.singling_out.high < 0.05 * assessment.people
     assert assessment.verdict == "cannot_assess"
     assert "id of its own" in " ".join(reasons(assessment))
 
 
 def test_an_empty_release_cannot_be_assessed():
-    assessment = assess_risk(protect(clones(), Protections(min_visitors=1000)), USUAL)
+    assessment = assess(lookalikes(), min_visitors=1000)
     assert assessment.verdict == "cannot_assess"
     assert assessment.people_removed == 200
     assert [count.exposed for count in assessment.counts.values()] == [None] * 3
 
 
 def test_a_second_file_from_elsewhere_cannot_reassure():
-    crowd = clones()
-    assessment = assess(crowd, QUICK, replace(crowd, lon=crowd.lon + 90))
+    crowd = lookalikes()
+    assessment = assess(crowd, replace(crowd, lon=crowd.lon + 90), **HOURS)
     assert assessment.verdict == "cannot_assess"
     assert "no area or place in common" in assessment.obstacles[0]
     assert {f.attacker: f.count.exposed for f in assessment.findings}["second_file"] is None
@@ -97,49 +123,81 @@ def test_a_second_file_from_elsewhere_cannot_reassure():
 
 def test_a_second_file_from_elsewhere_does_not_hide_a_high_count():
     records = commuters(every_h=5)[0]
-    assert (
-        assess(records, QUICK, replace(records, lon=records.lon + 90)).verdict == "above_threshold"
-    )
+    assert assess(records, replace(records, lon=records.lon + 90)).verdict == "above_threshold"
 
 
 def test_no_verdict_is_below_while_an_attacker_is_outstanding():
-    released = Released.unprotected(clones())
-    assert conclude(released, USUAL, (single_out(released, USUAL),)).verdict == "cannot_assess"
-    assert assess(clones(), RiskSettings(attackers=())).verdict == "cannot_assess"
+    bench, plan = Workbench(Study(lookalikes())), Plan(protections=Protections(**HOURS))
+    for attacker in "acquaintance", "partner":
+        bench.finding(attacker, plan)
+    assert bench.so_far(plan).verdict == "cannot_assess"
 
 
-def test_suppression_keeps_the_denominator_and_is_reported():
-    loners = [[100 + person] * 4 for person in range(150)]
-    pairs = [[person, (person + 1) % 50] * 2 for person in range(50)]
-    released = protect(at_places(loners + pairs), Protections(min_visitors=2))
-    assessment = assess_risk(released, QUICK)
-    assert (assessment.people, assessment.people_removed) == (200, 150)
-    assert (assessment.singling_out.exposed, assessment.singling_out.of) == (50, 200)
-    assert "remove 150 of the 200 people" in " ".join(reasons(assessment))
+@pytest.mark.parametrize(
+    "run", [(), ("shape",), ("acquaintance", "home_work"), ("partner", "same_period")]
+)
+def test_no_pass_without_the_acquaintance_and_a_company_or_the_partner(run):
+    assessment = assess(lookalikes(), plan=Plan(RiskSettings(attackers=run)), **HOURS)
+    assert assessment.verdict == "cannot_assess"
+    assert "A pass needs" in " ".join(reasons(assessment))
 
 
-def test_drawing_fewer_targets_never_thins_the_crowd(monkeypatch):
-    records = at_places([[person // 40] * 4 for person in range(4000)])
-    monkeypatch.setattr(sightings, "_WORK", 0)
-    finding = single_out(Released.unprotected(records), USUAL)
-    assert np.isfinite(finding.exposure).sum() == 2000
-    assert (finding.count.exposed, finding.count.of) == (0, 4000)
-    assert "2,000 people drawn at random" in finding.basis
-    thinned = take_rows(records, records.person % 40 == 0)
-    assert single_out(Released.unprotected(thinned), USUAL).count.share == 1
+def test_the_threshold_applies_to_the_people_released():
+    records = commuters(200, 7, every_h=6)[0]
+    late_us = (records.person == 0) * np.int64(5 * 24 * 3_600_000_000)
+    assessment = assess(replace(records, time_us=records.time_us + late_us), last_days=3)
+    assert (assessment.people, assessment.people_removed) == (200, 199)
+    assert (assessment.singling_out.exposed, assessment.singling_out.of) == (1, 1)
+    assert assessment.verdict == "above_threshold"
+    assert "remove 199 of the 200 people" in " ".join(reasons(assessment))
+
+
+@pytest.mark.parametrize("kept", [1, 0.9], ids=["identical", "a few rows missing"])
+def test_one_person_under_two_ids_does_not_hide_behind_themselves(kept):
+    frame = commuters(100, 7, every_h=4)[0].to_frame().astype({"user": str})
+    copy = (
+        frame.assign(user="copy of " + frame.user).groupby("user").sample(frac=kept, random_state=0)
+    )
+    assessment = assess(linkcore.read(pd.concat([frame, copy])), cell_m=500, window_min=1440)
+    assert (assessment.verdict, assessment.people) == ("above_threshold", 100)
+    assert assessment.singling_out.share > 0.9
+
+
+def test_the_same_seed_gives_the_same_figures_from_several_draws():
+    records, plan = (
+        linkcore.simulate_town(300, days=7, seed=2).a,
+        {"cell_m": 20_000, "sampled_share": 0.004},
+    )
+    first, second = (assess(records, threshold=0.3, **plan) for _ in range(2))
+    assert [f.count for f in first.findings] == [f.count for f in second.findings]
+    assert max(finding.draws for finding in first.findings) > 2
+
+
+def test_a_join_on_the_exact_time_fails_a_thin_sample_of_coarse_places():
+    assessment = assess(linkcore.load_sample("dense").a, cell_m=20_000, sampled_share=0.03)
+    assert assessment.verdict == "above_threshold"
+    assert assessment.linkability.exposed > 240
 
 
 def test_equal_ids_in_two_files_are_not_taken_as_truth():
     town = linkcore.simulate_town(100, seed=3)
-    released = Released.unprotected(town.a)
-    same_ids = replace(town.b, user_ids=town.a.user_ids)
-    estimate = run_attacker("second_file", released, USUAL, same_ids)
-    checked = run_attacker("second_file", released, USUAL, town.b, town.truth)
-    assert estimate.count == run_attacker("second_file", released, USUAL, town.b).count
+    estimate, renamed, checked = (
+        assess(town.a, second, truth=truth).findings[-1]
+        for second, truth in (
+            (town.b, None), (replace(town.b, user_ids=town.a.user_ids), None), (town.b, town.truth)
+        )
+    )  # fmt: skip
+    assert estimate.count == renamed.count
     assert estimate.count.exposed == pytest.approx(checked.count.exposed, abs=15)
     assert checked.count.exposed > 50
     assert "summed probabilities" in estimate.basis
     assert "true pairs that were given" in checked.basis
+
+
+def test_a_home_is_given_away_as_a_place_id():
+    records = commuters(40, 7, lon=100, utc_offset_h=7)[0].to_frame()
+    by_id = linkcore.read(records.assign(place="at " + records.lat.astype(str)), place_col="place")
+    assert assess(by_id).inference.share == 1
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,8 @@ import linkcore
 from linkcore.core.paths import DASHBOARD_DIR
 from linkcore.figures.attacker_bars import attacker_bars
 from linkcore.records.study import Study
-from linkcore.release.released import Released
+from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.assessment import assess_risk
 from linkcore.ui.shared.state import Visit
 
 QUICK = RiskSettings(attackers=("acquaintance", "home_work"))
@@ -55,7 +54,7 @@ def test_the_controls_change_the_plan_and_the_verdict(town):
     app.toggle("risk-home_work").set_value(False).run()
     app.number_input("risk-threshold").set_value(60).run()
     assert app.session_state["risk_settings"] == RiskSettings(0.6, ("acquaintance",), 1, 10_000)
-    assert "Below your threshold for the attacks tried" in text(app)
+    assert "Cannot assess" in text(app) and "A pass needs" in text(app)
 
 
 def test_the_page_says_where_a_second_files_count_comes_from(town):
@@ -71,7 +70,7 @@ def test_overlap_works_on_a_simulated_attackers_data(town, attacker):
 
 
 def test_each_bar_is_as_long_as_its_share_and_waiting_attackers_keep_their_row(town):
-    assessment = assess_risk(Released.unprotected(town.a), QUICK)
+    assessment = linkcore.assess(town.a, plan=Plan(QUICK)).assessment
     bars = attacker_bars(assessment, ["shape"], {"shape": "<b>"})
     widths = re.findall(r'class="lc-bar" style="width:([\d.]+)%', bars)
     assert [float(width) for width in widths] == pytest.approx(

@@ -11,13 +11,14 @@ import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.io.source import Upload
 from linkcore.records.study import Study
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
 from linkcore.risk import screening, workbench
 from linkcore.ui.shared.intake import Intake
 from linkcore.ui.shared.state import Visit
 
-QUICK = RiskSettings(threshold=0.25, attackers=("acquaintance", "home_work"))
+QUICK = RiskSettings(threshold=0.25, attackers=("acquaintance", "partner"))
 PLAN = "format = 1\nthreshold = 0.25\n[attackers]\nrun = ['acquaintance']\n"
 
 
@@ -67,7 +68,7 @@ def test_there_is_no_pass_and_no_old_figure_until_every_attacker_has_run(study, 
     def interrupted(*arguments):
         raise SettingsError("Interrupted.")
 
-    monkeypatch.setattr(workbench, "run_attacker", interrupted)
+    monkeypatch.setitem(workbench.TRACES.attackers, "partner", interrupted)
     slide(app, window_min=10_080)
     assert "No verdict yet" in text_of(app) and "Below your" not in text_of(app)
     assert "measuring" in app.get("plotly_chart")[0].proto.spec
@@ -88,7 +89,10 @@ def test_new_data_drops_the_release_its_secret_and_the_pins(study):
     slide(app, noise_m=500)
     press(app, "Pin")
     old = desk_of(app)
-    secret, release = old.bench._secret, weakref.ref(old.bench.release(old.protections))
+    secret, release = (
+        old.bench._secret,
+        weakref.ref(old.bench.export(Plan(protections=old.protections))),
+    )
     del old
     app.session_state["visit"] = Visit(study)
     app.run()

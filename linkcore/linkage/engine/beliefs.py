@@ -10,6 +10,7 @@ _ROUNDS = 40
 _DOUBT = 0.004
 """A prior for no overlap at all: this share of people may look linked and yet prove none."""
 _GREATEST_LOG_ODDS = 24.0
+_GREATEST_EXPONENT = 300.0
 _GREATEST_OVERLAP = 0.98
 
 
@@ -47,24 +48,28 @@ def given_rivals(log_odds: Floats, a: Ints, b: Ints, people: tuple[int, int]) ->
     """The log odds of each pair among its rivals, from its log odds against neither having a
     partner."""
     excess = np.zeros(people[0])
-    np.maximum.at(excess, a, log_odds - _GREATEST_LOG_ODDS)
-    odds = np.exp(np.maximum(log_odds - excess[a], -60))
+    np.maximum.at(excess, a, log_odds - _GREATEST_EXPONENT)
+    odds = np.exp(np.maximum(log_odds - excess[a], -_GREATEST_EXPONENT))
     free_a, free_b = np.ones(len(a)), np.ones(len(a))
-    for _ in range(_ROUNDS // 4):
+    for _ in range(_ROUNDS):
         _pass_messages(odds, a, people[0], free_b, free_a)
         _pass_messages(odds, b, people[1], free_a, free_b)
-    return np.log(odds * free_a * free_b)
+    return np.log(odds) + np.log(free_a) + np.log(free_b)
 
 
 @compiled
 def _pass_messages(odds: Floats, person: Ints, people: int, heard: Floats, free: Floats) -> float:
     """Set `free` to the chance that each pair's person has no other partner; sum the beliefs."""
-    demand = np.zeros(people)
+    # The strongest demand is kept apart from the rest, which its rounding error would swamp.
+    strongest, rest = np.zeros(people), np.ones(people)
     for pair in range(len(odds)):
-        demand[person[pair]] += odds[pair] * heard[pair]
+        own = odds[pair] * heard[pair]
+        rest[person[pair]] += min(own, strongest[person[pair]])
+        strongest[person[pair]] = max(own, strongest[person[pair]])
     total = 0.0
     for pair in range(len(odds)):
         own = odds[pair] * heard[pair]
-        free[pair] = 1 / (1 + max(demand[person[pair]] - own, 0))
-        total += own / (1 + demand[person[pair]])
+        others = strongest[person[pair]] - own + rest[person[pair]]
+        free[pair] = 1 / others
+        total += own / (others + own)
     return total

@@ -5,38 +5,36 @@ from hashlib import sha256
 import streamlit as st
 
 from linkcore.core.errors import LinkcoreError
-from linkcore.release.export import release_csv
+from linkcore.release.export import export_bytes
 from linkcore.release.plan import Plan, parse_plan, plan_text
-from linkcore.release.protections import Protections
 from linkcore.report.html import render_report
-from linkcore.risk.assessment import Assessment
-from linkcore.risk.workbench import Workbench
+from linkcore.risk.review import Review
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import load_plan
 from linkcore.ui.shared.state import current, private_key
 
 
-def export_card(bench: Workbench, plan: Plan, assessment: Assessment) -> bool:
+def export_card(review: Review) -> bool:
     """Whether the release may be downloaded."""
-    released = bench.release(plan.protections)
-    records = released.records
+    plan, publication = review.plan, review.publication
+    records = publication.records
     st.subheader("The release", anchor=False)
     st.markdown(
-        f"The {len(records):,} records that were measured, under fresh pseudonyms and in a new "
+        f"The {len(records):,} records of a fresh draw, under fresh pseudonyms and in a new "
         f"order. The only columns are user, time, {'place' if records.by_place else 'lat and lon'}."
     )
     button = st.container()
     is_allowed = len(records) > 0 and (
-        assessment.verdict == "below_threshold"
+        review.has_passed
         or st.checkbox(
             "Export it although it has not passed",
-            key=f"export-anyway-{hash((id(bench), plan))}",
+            key=f"export-anyway-{hash((id(review.bench), plan))}",
             help="The report will still give the verdict above.",
         )
     )
     button.download_button(
         "Download the release",
-        lambda: release_csv(released),
+        lambda: export_bytes(publication),
         "release.csv",
         "text/csv",
         on_click="ignore",
@@ -48,7 +46,7 @@ def export_card(bench: Workbench, plan: Plan, assessment: Assessment) -> bool:
     return is_allowed
 
 
-def report_card(bench: Workbench, plan: Plan, assessment: Assessment, is_exported: bool) -> None:
+def report_card(review: Review, is_exported: bool) -> None:
     st.subheader("The report", anchor=False)
     st.markdown(
         "One HTML file that prints, with the results, their limits and room to sign. It holds "
@@ -60,20 +58,10 @@ def report_card(bench: Workbench, plan: Plan, assessment: Assessment, is_exporte
         key=private_key("report-ids"),
         help="The report is then personal data itself.",
     )
-    released, usefulness = bench.release(plan.protections), bench.usefulness(plan.protections)
-    before, study = bench.assess(Protections(), plan.risk), bench.study
 
     def report() -> str:
-        return render_report(
-            assessment,
-            plan,
-            second=study.b,
-            before=before,
-            usefulness=usefulness,
-            export_sha256=sha256(release_csv(released)).hexdigest() if is_exported else None,
-            synthetic=study.synthetic,
-            with_ids=with_ids,
-        )
+        digest = sha256(export_bytes(review.publication)).hexdigest() if is_exported else None
+        return render_report(review, export_sha256=digest, with_ids=with_ids)
 
     button.download_button(
         "Download the report",

@@ -10,16 +10,11 @@ from linkcore.risk.assessment import Assessment
 TONES = {"above_threshold": "above", "below_threshold": "success", "cannot_assess": "warning"}
 
 
-def verdict_banner(
-    assessment: Assessment, *, is_useful: bool = True, is_pending: bool = False
-) -> None:
+def verdict_banner(assessment: Assessment, *, is_useful: bool = True) -> None:
     verdict = assessment.verdict
     tone, title = TONES[verdict], wording.VERDICT_LABELS[verdict]
-    sentences, aside = wording.reasons(assessment), ""
-    if assessment.uniqueness:
-        aside = wording.beyond_the_verdict(assessment.uniqueness, assessment.settings)
-    text = " ".join(sentence for sentence in sentences if sentence != aside)
-    if is_pending:
+    text, aside = " ".join(wording.reasons(assessment)), wording.beside_the_verdict(assessment)
+    if assessment.pending:
         text = "Some attackers are still running, so the counts can only rise."
         if verdict != "above_threshold":
             tone, title = "info", "No verdict yet"

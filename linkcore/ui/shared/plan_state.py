@@ -56,4 +56,4 @@ def _options(slot: str, records: Records | None) -> ReadOptions:
     choice = state.kept("intake", Intake).choices.get(slot)
     if records is None or choice is None or choice.records is not records:
         return ReadOptions()
-    return as_read(choice.options, records)
+    return as_read(records)

@@ -48,6 +48,7 @@ _DIALS = {
             "address_m", "Addresses known to", _METRES, length_label, "The width of the two areas."
         ),
     ),
+    "partner": (),
     "same_period": (
         _Dial(
             "seen_share",

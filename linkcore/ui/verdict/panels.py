@@ -1,6 +1,5 @@
 """The parts of the Verdict page."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -11,17 +10,17 @@ from linkcore.records.study import Study
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
-from linkcore.risk.verdict import standing
 from linkcore.ui.shared.banner import TONES, verdict_banner
 from linkcore.ui.shared.page import chart, headline, link_to, note, show_text
 from linkcore.ui.shared.state import private_key
 
 
-def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -> None:
+def summary(study: Study, assessment: Assessment) -> None:
     """The lead sentence, the verdict, the three counts and the attackers, as far as they are in."""
+    pending = assessment.pending
     is_measured = any(count.exposed is not None for count in assessment.counts.values())
     headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
-    verdict_banner(assessment, is_pending=bool(pending))
+    verdict_banner(assessment)
     cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
     st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
     st.html(attacker_bars(assessment, pending, _stories(assessment)))
@@ -33,9 +32,9 @@ def summary(study: Study, assessment: Assessment, pending: Sequence[str] = ()) -
 
 
 def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
-    count, threshold = assessment.counts[risk], assessment.settings.threshold
-    where = standing(count, threshold)
-    tone, label = TONES[where], wording.standing_label(count, threshold)
+    count = assessment.counts[risk]
+    where = assessment.standing(count)
+    tone, label = TONES[where], wording.standing_label(count, assessment)
     is_rising = is_pending and (risk != "singling_out" or not assessment.findings)
     if is_rising and where != "above_threshold":
         tone, label = "info", "Measuring…"
@@ -51,7 +50,7 @@ def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
 
 
 def _stories(assessment: Assessment) -> dict[str, str]:
-    by_place = assessment.released.original.by_place
+    by_place = assessment.scene.original.by_place
     stories = {
         name: wording.story(name, assessment.settings, by_place) for name in wording.ATTACKER_LABELS
     }
@@ -63,10 +62,10 @@ def _stories(assessment: Assessment) -> dict[str, str]:
 
 def _next_steps(study: Study, assessment: Assessment, is_pending: bool) -> None:
     steps = {}
-    if assessment.verdict == "above_threshold":
-        steps["what_if"] = "Find what to change"
-    elif not is_pending:
+    if assessment.verdict == "below_threshold":
         steps["report"] = "File the report"
+    elif assessment.verdict == "above_threshold" or not is_pending:
+        steps["what_if"] = "Find what you can release instead"
     if study.synthetic:
         steps["data"] = "Load your own file"
     with st.container(horizontal=True):

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from linkcore.figures.release import hourly_profiles, risk_frontier
+from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
-from linkcore.release.wording import describe_protections
 from linkcore.risk.search import Search, describe_search, frontier, search_releases
 from linkcore.risk.usefulness import describe_usefulness, released_pictures
 from linkcore.risk.wording import RISK_LABELS, VERDICT_LABELS
@@ -49,7 +49,7 @@ def action_buttons(desk: Desk) -> bool:
 
 def run_search(desk: Desk, settings: RiskSettings) -> None:
     with working(_SEARCHING):
-        desk.search = search_releases(desk.bench, settings)
+        desk.search = search_releases(desk.bench, Plan(settings))
     if desk.search.pick:
         adopt(desk.search.pick.protections)
     st.rerun()
@@ -74,7 +74,7 @@ def frontier_panel(search: Search, protections: Protections) -> None:
 
     def take() -> None:
         trials = [*search.trials, *search.refuted, *filter(None, [search.pick])]
-        named = {describe_protections(trial.protections): trial for trial in trials}
+        named = {trial.protections.describe(): trial for trial in trials}
         for point in st.session_state["frontier"].selection.points:
             if trial := named.get(point.get("customdata")):
                 adopt(trial.protections)
@@ -111,23 +111,25 @@ def pinned_panel(desk: Desk, settings: RiskSettings) -> None:
 
 
 def _column(desk: Desk, protections: Protections, settings: RiskSettings) -> dict[str, str]:
-    assessment = desk.bench.complete(protections, settings)
+    assessment = desk.bench.complete(Plan(settings, protections))
     risks = {
         RISK_LABELS[risk]: "–" if count.exposed is None else f"{count.exposed:,}"
         for risk, count in assessment.counts.items()
     }
     return {
-        "Protections": describe_protections(protections),
+        "Protections": protections.describe(),
         "Verdict": VERDICT_LABELS[assessment.verdict],
         **risks,
-        **describe_usefulness(desk.bench.usefulness(protections)),
+        **describe_usefulness(desk.bench.usefulness(Plan(settings, protections))),
     }
 
 
 def hourly_panel(desk: Desk, protections: Protections) -> None:
     st.subheader("What an analyst would see", anchor=False)
     chart(
-        hourly_profiles(desk.bench.pictures, released_pictures(desk.bench.release(protections))),
+        hourly_profiles(
+            desk.bench.pictures, released_pictures(desk.bench.export(Plan(protections=protections)))
+        ),
         "Where the two lines part, the release misleads about the time of day.",
         key="hourly-profiles",
     )

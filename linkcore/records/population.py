@@ -1,0 +1,72 @@
+"""The people behind a file's ids. Two ids with one trace would otherwise hide each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from linkcore.core.arrays import Flags, Ints
+from linkcore.core.cache import kept_with_first
+from linkcore.core.runs import opens_run
+from linkcore.records.table import Records
+from linkcore.records.tie_breaks import Words, row_fingerprints
+
+_LEAST_SHARED_ROWS = 5
+_LEAST_SHARED = 0.8
+_MOST_HOLDERS = 4
+"""A row that more ids hold is a busy place and time, and says nothing of who is who."""
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    person_of_id: Ints
+    """People are numbered from 0 in the order of their first ids."""
+    main_id: Ints
+    """Of each person: the one with the most records."""
+
+    @cached_property
+    def is_main_id(self) -> Flags:
+        return np.bincount(self.main_id, minlength=len(self.person_of_id)) > 0
+
+    @property
+    def people(self) -> int:
+        return len(self.main_id)
+
+
+@kept_with_first
+def population_of(records: Records) -> Population:
+    """Ids are one person if their traces are identical, or nearly so."""
+    rows = row_fingerprints(records)
+    traces = np.add.reduceat(rows, records.starts[:-1])
+    _, first, kind = np.unique(traces, return_index=True, return_inverse=True)
+    ids, twin = np.arange(records.people), first[kind]
+    copy, source = _copies(records, rows, twin == ids)
+    ends = np.append(ids, copy), np.append(twin, source)
+    graph = coo_array((np.ones(len(ends[0])), ends), (records.people, records.people))
+    person = connected_components(graph, directed=False)[1]
+    order = np.lexsort((-records.records_per_person, person))
+    return Population(person, order[opens_run(person[order])])
+
+
+def _copies(records: Records, rows: Words, is_compared: Flags) -> tuple[Ints, Ints]:
+    """The pairs of ids that share most rows of both traces, counting rare rows alone."""
+    bits = np.uint64(records.people.bit_length())
+    held = rows >> bits << bits | records.person.astype(np.uint64)
+    held = np.sort(held[is_compared[records.person]])
+    row = held >> bits
+    holder: Ints = (held - (row << bits)).astype(np.int64)
+    run = np.cumsum(opens_run(row))
+    holders = np.bincount(run)[run]
+    is_rare = (holders > 1) & (holders <= _MOST_HOLDERS)
+    run, holder = run[is_rare], holder[is_rare]
+    pairs = [
+        (holder[:-gap] << 32 | holder[gap:])[run[:-gap] == run[gap:]]
+        for gap in range(1, _MOST_HOLDERS)
+    ]
+    pair, shared = np.unique(np.concatenate(pairs), return_counts=True)
+    first, second = pair >> 32, pair & 0xFFFFFFFF
+    longer = np.maximum(records.records_per_person[first], records.records_per_person[second])
+    is_copy = shared >= np.maximum(_LEAST_SHARED * longer, _LEAST_SHARED_ROWS)
+    return first[is_copy], second[is_copy]

@@ -1,0 +1,24 @@
+"""Keeps at most a fixed number of each person's records."""
+
+from linkcore.core.runs import rank_within
+from linkcore.release.draft import Draft
+from linkcore.release.protections.protection import Limits, Protection
+from linkcore.release.secret import uniform
+
+
+def cap_records(draft: Draft, most: int, secret: bytes) -> Draft:
+    rank = rank_within(draft.person, uniform(secret, len(draft)))
+    return draft.keep(rank < most).through(row_limit=most)
+
+
+PROTECTION = Protection(
+    "max_records",
+    cap_records,
+    Limits(1, 1e9, whole=True),
+    "Most records a person",
+    "{:,.0f}".format,
+    "at most {} records a person",
+    "Of anyone with more records than this, a random choice is kept.",
+    (1000, 500, 200, 100, 50, 30, 20, 10, 5, 2),
+    lambda most, records: most < records.records_per_person.max(),
+)

@@ -1,0 +1,197 @@
+"""The attackers who hold data of their own, and whom each of them links."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linkcore.attack.addresses import link_addresses
+from linkcore.attack.auxiliary import Auxiliary
+from linkcore.attack.calibration import link_file
+from linkcore.attack.claims import Claims
+from linkcore.attack.linking import link
+from linkcore.attack.matchers import match_shapes, match_with
+from linkcore.core.arrays import Floats, Ints
+from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
+from linkcore.records.build import take_rows
+from linkcore.records.pairing import seem_swapped, share_no_place
+from linkcore.records.table import Records
+from linkcore.release.publication import Traces
+from linkcore.release.settings import RiskSettings
+from linkcore.risk import knowledge
+from linkcore.risk.counts import NEARLY_ALL, Finding
+from linkcore.risk.knowledge import Knowledge
+from linkcore.risk.scene import Scene
+from linkcore.risk.scoring import Effort, linked, measured, some_people
+from linkcore.risk.traces.inference import joined, true_addresses
+from linkcore.risk.verdict import has_one_off_ids
+
+_FEWEST_TARGETS, _SHAPE_TARGETS = 2000, 1500
+_SCORES, _WIDE_SCORES = 20_000_000, 1_500_000_000
+"""The pairs of a person and a pseudonym that are scored, if that is more than the fewest need."""
+_QUICK_RECORDS = 750_000
+_CHECKED = "Checked against the truth, as this data is drawn from your file."
+_CUT_SHORT = " The verdict was already decided, so slower attacks were not tried."
+
+Linker = Callable[[Traces, Auxiliary], Iterable[Claims]]
+
+
+def partner(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    return _strongest("partner", scene, knowledge.same_rows(scene, knowledge.PARTNER_SHARE), effort)
+
+
+def whole_file(scene: Scene) -> Finding:
+    return _strongest("ceiling", scene, knowledge.same_rows(scene, 1), Effort(attack=""))
+
+
+def same_period(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    return _strongest("same_period", scene, knowledge.same_period(scene, settings), effort)
+
+
+def other_period(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    known, later = _history(scene, settings)
+    return _strongest("other_period", scene, known, effort, attacked=later)
+
+
+def _history(scene: Scene, settings: RiskSettings) -> tuple[Knowledge, Scene]:
+    known, is_later = knowledge.other_period(scene, settings)
+    release = scene.release.keep(is_later[scene.release.provenance.source_row])
+    return known, replace(scene, release=release)
+
+
+def home_work(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    traces, owner = joined(scene)
+    is_sought = some_people(scene, _targets(traces, effort))
+    person = np.flatnonzero(is_sought)
+    home, work = (spots[person] for spots in true_addresses(scene))
+    claims = link_addresses(traces, home, work, settings.address_m, float(is_sought.mean()))
+    exposure = linked(claims, owner, person, np.where(is_sought, scene.nobody(), np.nan))
+    basis = "Checked against the truth, with the addresses that your original file suggests."
+    return measured("home_work", scene, exposure, basis)
+
+
+def shape(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    (known, later), is_sought = _history(scene, settings), some_people(scene, _SHAPE_TARGETS)
+    known = known.of_people(is_sought[known.person]) if len(known.person) else known
+    if not len(known.person):
+        return _too_few("shape", scene)
+    traces, owner = joined(later, longest=3 * scene.population.people)
+    claims = match_shapes(traces, known.auxiliary.records, scene.seed)
+    exposure = linked(claims, owner, known.person, np.where(is_sought, scene.nobody(), np.nan))
+    return measured("shape", scene, exposure, _CHECKED)
+
+
+def second_file(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
+    """True pairs only score the claims. The attack is the same without them."""
+    second, truth, people = scene.study.b, scene.study.truth, int(scene.is_released.sum())
+    assert second is not None
+    if why := _why_useless(scene.original, second):
+        return Finding.not_run("second_file", people, why, f"The second file proves nothing: {why}")
+    person = np.full(second.people, -1)
+    if truth is not None:
+        person[truth.b] = scene.population.person_of_id[truth.a]
+    second = replace(second, by_place=scene.original.by_place)
+    versions = [scene.channel.admits(second)] * bool(scene.channel.rules)
+    findings = []
+    for rows in *versions, np.ones(len(second), bool):
+        known = Knowledge(
+            Auxiliary(take_rows(second, rows)), person[np.unique(second.person[rows])]
+        )
+        findings.append(
+            _strongest(
+                "second_file",
+                scene,
+                known,
+                effort,
+                linker=lambda traces, own: link_file(traces, own.records, scene.seed),
+                is_checked=truth is not None,
+            )
+        )
+    return max(findings, key=lambda finding: finding.count.exposed or 0)
+
+
+def _strongest(
+    name: str,
+    scene: Scene,
+    known: Knowledge,
+    effort: Effort,
+    attacked: Scene | None = None,
+    linker: Linker = lambda traces, own: [link(traces, own)],
+    is_checked: bool = True,
+) -> Finding:
+    """The most successful attack. The truth picks among the attacks, and none of them sees it."""
+    attacked = attacked or scene
+    traces, is_real = attacked.release.publication, name == "second_file"
+    if not len(known.person):
+        return _too_few(name, scene)
+
+    def score(claims: Claims, owner: Ints, own: Knowledge, start: Floats) -> tuple[Floats, str]:
+        return linked(claims, owner, own.person if is_checked else None, start), claims.method
+
+    def attempts() -> Iterator[tuple[Floats, str]]:
+        # Nobody knows which people of a real file are in the release, so all are looked for.
+        is_sought = some_people(scene, np.inf if is_real else _targets(traces, effort))
+        some = known.of_people(is_sought[known.person])
+        start = np.where(is_sought, scene.nobody(), np.nan)
+        is_affordable = len(some.person) * traces.records.people <= _WIDE_SCORES
+        for claims in linker(traces, some.auxiliary) if is_affordable or not is_real else ():
+            yield score(claims, attacked.owner, some, start)
+        if attacks := [a for a in slower if is_checked or a == DEFAULT_ATTACK]:
+            whole, owner = joined(attacked, longest=3 * scene.population.people)
+            for claims in match_with(attacks, whole, known.auxiliary.records, scene.seed):
+                yield score(claims, owner, known, scene.nobody())
+
+    slower = _slower_attacks(name, scene, effort)
+    findable = scene.is_released[known.person[known.person >= 0]].sum() / scene.is_released.sum()
+    exposure: Floats = np.zeros(1)
+    method = ""
+    for found, attack in attempts():
+        if not method or np.nanmean(found) > np.nanmean(exposure):
+            exposure, method = found, attack
+        if is_complete := is_checked and np.nanmean(exposure) >= NEARLY_ALL * findable:
+            break
+    basis = _CHECKED
+    if is_real:
+        basis = "Checked against the true pairs that were given."
+    if not is_checked:
+        basis = "Estimated from the links' summed probabilities, as no true pairs were given."
+    basis += f" The best of the attacks tried counts ({method})."
+    basis += _CUT_SHORT * (not is_complete and not effort.is_thorough)
+    chance = min(len(known.person), scene.population.people) / scene.population.people
+    return measured(name, scene, exposure, basis, method, chance)
+
+
+def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
+    """They know nothing of scatter or of pseudonym periods, and add least where those are."""
+    if effort.attack is not None:
+        return [key for key, attack in ATTACKS.items() if attack.label == effort.attack]
+    if effort.is_thorough and name != "partner":
+        is_small = scene.population.people <= 3000
+        return [DEFAULT_ATTACK, *(key for key in ATTACKS if is_small and key != DEFAULT_ATTACK)]
+    is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
+    is_quick = is_plain and len(scene.original) <= _QUICK_RECORDS and name != "partner"
+    return [DEFAULT_ATTACK] * (is_quick or name == "second_file")
+
+
+def _targets(traces: Traces, effort: Effort) -> float:
+    return max(
+        _FEWEST_TARGETS, (_WIDE_SCORES if effort.is_wide else _SCORES) / traces.records.people
+    )
+
+
+def _too_few(name: str, scene: Scene) -> Finding:
+    why = "people have too few records to simulate its data."
+    return Finding.not_run(name, int(scene.is_released.sum()), why)
+
+
+def _why_useless(first: Records, second: Records) -> str | None:
+    """Why no attack with this second file could work, if so."""
+    if first.by_place and second.place is None:
+        return "it has coordinates, and the first file has place ids."
+    if not first.by_place and second.lat is None:
+        return "it has place ids, and the first file has coordinates."
+    if seem_swapped(first, second):
+        return "latitude and longitude seem to be swapped in one of the files."
+    if share_no_place(first, second):
+        return "the two files have no area or place in common."
+    return "nearly every row of it has an id of its own." if has_one_off_ids(second) else None
