@@ -56,6 +56,8 @@ def take_rows(records: Records, rows: Ints | Flags) -> Records:
         lat=None if records.lat is None else records.lat[rows],
         lon=None if records.lon is None else records.lon[rows],
         place=None if records.place is None else records.place[rows],
+        kept=tuple(column.take(rows) for column in records.kept),
+        trip_end=None if records.trip_end is None else records.trip_end[rows],
         report=None,
     )
 

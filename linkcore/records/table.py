@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from linkcore.core.arrays import Floats, Ints, Texts
+from linkcore.core.arrays import Flags, Floats, Ints, Texts
 from linkcore.core.errors import InputError
 from linkcore.records.account import LoadReport
 
@@ -26,6 +27,24 @@ class Towers:
     lon: Floats
     with_areas: bool = False
     """Whether each id is an area code, a hyphen and a cell's number in that area."""
+
+
+Unit = Literal["people", "vehicles", "trips", "records"]
+"""What an id stands for. In a file with no id, each trip or record has one of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A further column that was asked for, as the file has it."""
+
+    name: str
+    codes: Ints
+    """Each row's position in `labels`."""
+    labels: Texts
+    """The distinct values as text, sorted. A missing value is the empty text."""
+
+    def take(self, rows: Ints | Flags) -> "Column":
+        return Column(self.name, self.codes[rows], self.labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +75,13 @@ class Records:
     report: LoadReport | None = field(default=None, repr=False)
     path: Path | None = None
     """The file or folder that was read, if any, so that no output is written over it."""
+
+    kept: tuple[Column, ...] = ()
+    """The further columns that a release is to keep."""
+    trip_end: Ints | None = None
+    """For a table of trips, each row is one end of a trip: 2n for the start of trip n, and 2n + 1
+    for its end. Both rows have the trip's id and kept values."""
+    unit: Unit = "people"
 
     def __len__(self) -> int:
         return len(self.person)
