@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.core.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Floats, Ints
 
 
 def starts_of(sizes: Ints) -> Ints:
@@ -94,3 +94,17 @@ def best_of_each(group: Ints, value: np.ndarray) -> Ints:
     highest = np.maximum.reduceat(value, np.flatnonzero(opens))
     best = np.flatnonzero(value == highest[np.cumsum(opens) - 1])
     return best[opens_run(group[best])]
+
+
+def lead_over_rivals(group: Ints, value: Floats, floor: float = -np.inf) -> Floats:
+    """Each value less the highest other one of its group, or less `floor` if that is higher.
+
+    >>> lead_over_rivals(np.array([0, 1, 0, 0]), np.array([5.0, 2, 3, 1]), floor=0).tolist()
+    [2.0, 2.0, -2.0, -4.0]
+    """
+    best, second = np.full((2, group.max(initial=0) + 1), floor, value.dtype)
+    np.maximum.at(best, group, value)
+    top = value == best[group]
+    alone = top & (np.bincount(group, top)[group] == 1)
+    np.maximum.at(second, group[~alone], value[~alone])
+    return value - np.where(alone, second[group], best[group])

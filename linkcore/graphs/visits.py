@@ -8,7 +8,7 @@ from linkcore.core.arrays import Flags, Ints
 from linkcore.graphs.walks import Walks, rank_places
 from linkcore.records.binning import assign_places
 from linkcore.records.table import MINUTE_US, Records
-from linkcore.records.tie_breaks import draw_lots
+from linkcore.records.tie_breaks import tie_break_keys
 
 DENSE_GAP_US = 10 * MINUTE_US
 SHORTEST_STAY_US = 15 * MINUTE_US
@@ -107,6 +107,6 @@ def split_visits(records: Records, visits: Visits, seed: int) -> tuple[Visits, V
     limits = np.iinfo(np.int64)
     first = np.minimum.reduceat(np.where(usual, records.time_us, limits.max), starts)
     last = np.maximum.reduceat(np.where(usual, records.time_us, limits.min), starts)
-    cuts = first + (shares[draw_lots(records, seed, 0)] * (last - first)).astype(np.int64)
+    cuts = first + (shares[tie_break_keys(records, seed, 0)] * (last - first)).astype(np.int64)
     cut = cuts[visits.person]
     return visits.take(visits.first_us <= cut), visits.take(visits.last_us > cut)

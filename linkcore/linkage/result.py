@@ -55,7 +55,7 @@ class Linkage:
         model: Model,
         rows_are_second: bool = False,
     ) -> "Linkage":
-        order = np.lexsort((pairs.lots, -pairs.eccentricity.round(10)))
+        order = np.lexsort((pairs.tie_keys, -pairs.eccentricity.round(10)))
         a, b = (pairs.columns, pairs.rows) if rows_are_second else (pairs.rows, pairs.columns)
         columns = a[order], b[order], pairs.score[order], pairs.eccentricity[order]
         return cls(attack, first, second, *columns, model, shortfall=pairs.shortfall)

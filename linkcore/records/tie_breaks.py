@@ -36,16 +36,12 @@ def trace_fingerprints(records: Records) -> Words:
     return np.add.reduceat(row_fingerprints(records), records.starts[:-1])
 
 
-def draw_lots(records: Records, seed: int, side: int) -> Ints:
+def tie_break_keys(records: Records, seed: int, side: int) -> Ints:
     """A rank for each person, unrelated to ids, to row order and to the other side's ranks.
 
-    It is drawn from the person's records, so renaming people changes no result. People with
+    It follows from the person's records, so renaming people changes no result. People with
     identical records are ranked at random.
     """
     rng = np.random.default_rng([seed, side])
-    place = records.place if records.lat is None else records.lat.view(np.int64)
-    words = (records.time_us + np.asarray(place)).view(np.uint64)
-    traces = np.add.reduceat(
-        mixed(words ^ rng.integers(2**63, dtype=np.uint64)), records.starts[:-1]
-    )
-    return np.argsort(np.lexsort((rng.random(records.people), traces)))
+    salted = mixed(trace_fingerprints(records) ^ rng.integers(2**63, dtype=np.uint64))
+    return np.argsort(np.lexsort((rng.random(records.people), salted)))

@@ -97,7 +97,7 @@ def crowded_scores(seed):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_shortlists_lose_nothing(seed):
+def test_matching_on_candidates_loses_nothing(seed):
     scores, full = crowded_scores(seed)
     pairs = best_matching(scores)
     assert pairs.shortfall == 0

@@ -70,10 +70,10 @@ def combined(
 
     # Where every probability is tiny, the best guesses are still wanted.
     links = _likeliest_matching(
-        found, opinion.rows, expit(log_odds) + opinion.hope / 100, traces.lots
+        found, opinion.rows, expit(log_odds) + opinion.hope / 100, traces.tie_keys
     )
-    lots = traces.lots[0][found.a[opinion.rows[links]]]
-    links = links[np.lexsort((lots, -opinion.log_ratio[links].round(4), -log_odds[links]))]
+    tie_keys = traces.tie_keys[0][found.a[opinion.rows[links]]]
+    links = links[np.lexsort((tie_keys, -opinion.log_ratio[links].round(4), -log_odds[links]))]
     return Linkage(
         "combined",
         first,
@@ -89,10 +89,10 @@ def combined(
 
 
 def _likeliest_matching(
-    found: Candidates, rows: Ints, probability: Floats, lots: tuple[Ints, Ints]
+    found: Candidates, rows: Ints, probability: Floats, tie_keys: tuple[Ints, Ints]
 ) -> Ints:
     """The one-to-one links, as positions in `rows`, with the most expected to be right."""
-    ends = lots[0][found.a[rows]], lots[1][found.b[rows]]
+    ends = tie_keys[0][found.a[rows]], tie_keys[1][found.b[rows]]
     # A square graph has no surplus of people, so no one's partner is held back for them.
     side = max(found.people)
     graph = csr_array((np.arange(1.0, len(rows) + 1), ends), shape=(side, side))

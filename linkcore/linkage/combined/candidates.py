@@ -25,7 +25,7 @@ _WORK_PER_PERSON = 2500
 
 def candidate_keys(traces: TracePair, most: int) -> list[Ints]:
     """Each person's likest few in the other file, by habits and meetings, as a·|B| + b."""
-    lots = traces.lots
+    tie_keys = traces.tie_keys
     keep = int(np.clip(_PAIR_BUDGET / sum(traces.people), 6, most))
     width = traces.people[1]
     keys: list[Ints] = []
@@ -34,18 +34,18 @@ def candidate_keys(traces: TracePair, most: int) -> list[Ints]:
         (_MEETINGS, keep // 2),
     ):
         a, b = vectors(traces, cells)
-        rows, columns = likest(a, b, lots, length)
+        rows, columns = likest(a, b, tie_keys, length)
         keys.append(rows * width + columns)
-        columns, rows = likest(b, a, lots[::-1], length)
+        columns, rows = likest(b, a, tie_keys[::-1], length)
         keys.append(rows * width + columns)
     return keys
 
 
 def likest(
-    rows: csr_array, columns: csr_array, lots: tuple[Ints, ...], keep: int
+    rows: csr_array, columns: csr_array, tie_keys: tuple[Ints, ...], keep: int
 ) -> tuple[Ints, Ints]:
     """For each row, the `keep` columns with the greatest dot product."""
-    scores = SparseScores.plain(PRODUCT, rows, columns, lots)
+    scores = SparseScores.plain(PRODUCT, rows, columns, tie_keys)
     found = scan(scores, np.arange(rows.shape[0]), scores.column_term, keep).columns
     row, slot = np.nonzero(found >= 0)
     return row, found[row, slot].astype(np.int64)

@@ -139,8 +139,8 @@ def _lags(traces: TracePair) -> tuple[Ints, Floats, Floats, Floats]:
     """For likely pairs' events near each other: the pair, the second's hour, the lag, a weight."""
     first, second = traces.sides
     rows, columns = vectors(traces, _PROBE_CELLS)
-    sample = np.flatnonzero(traces.lots[0] < _MOST_PAIRS)
-    found, b = likest(rows[sample], columns, (traces.lots[0][sample], traces.lots[1]), 1)
+    sample = np.flatnonzero(traces.tie_keys[0] < _MOST_PAIRS)
+    found, b = likest(rows[sample], columns, (traces.tie_keys[0][sample], traces.tie_keys[1]), 1)
     a = sample[found]
     counts = np.diff(first.event_starts)[a]
     pair, ours = expand_runs(first.event_starts[a], counts)

@@ -12,7 +12,7 @@ from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import expand_runs, opens_run, starts_of
 from linkcore.records.binning import assign_places, count_matrix, number_values
 from linkcore.records.table import DAY_US, MINUTE_US, Records
-from linkcore.records.tie_breaks import draw_lots
+from linkcore.records.tie_breaks import tie_break_keys
 
 SCALES_M = np.array([40, 150, 500, 1500, 5000, 20_000, 100_000], np.float32)
 """The distances at which two positions are compared."""
@@ -52,13 +52,13 @@ class TracePair:
     spot_position: Floats
     """x, y and z of each spot, as three columns."""
     by_place: bool
-    lots: tuple[Ints, Ints]
+    tie_keys: tuple[Ints, Ints]
     same_period: float
     """How much of their time the files have in common, from 0 to 1."""
 
     @property
     def people(self) -> tuple[int, int]:
-        return len(self.lots[0]), len(self.lots[1])
+        return len(self.tie_keys[0]), len(self.tie_keys[1])
 
 
 def trace_pair(first: Records, second: Records, seed: int) -> TracePair:
@@ -78,8 +78,8 @@ def trace_pair(first: Records, second: Records, seed: int) -> TracePair:
                 near = (totals[1 - side] + 0.1 * totals[side] * other / file.people) / (1.1 * other)
                 crowds[side, :, k] += near / len(_GRID_SHIFTS)
     a, b = (side._replace(crowd=crowds[i][side.spot]) for i, side in enumerate(sides))
-    lots = draw_lots(first, seed, 0), draw_lots(second, seed, 1)
-    return TracePair((a, b), position, by_place, lots, _same_period(a, b))
+    tie_keys = tie_break_keys(first, seed, 0), tie_break_keys(second, seed, 1)
+    return TracePair((a, b), position, by_place, tie_keys, _same_period(a, b))
 
 
 def _same_period(first: Traces, second: Traces) -> float:
@@ -181,8 +181,8 @@ def keep_people(traces: TracePair, people_a: Ints, people_b: Ints) -> TracePair:
         _of_people(side, people)
         for side, people in zip(traces.sides, (people_a, people_b), strict=True)
     )
-    lots = traces.lots[0][people_a], traces.lots[1][people_b]
-    return replace(traces, sides=(first, second), lots=lots)
+    tie_keys = traces.tie_keys[0][people_a], traces.tie_keys[1][people_b]
+    return replace(traces, sides=(first, second), tie_keys=tie_keys)
 
 
 def _of_people(side: Traces, people: Ints) -> Traces:

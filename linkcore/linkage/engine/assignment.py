@@ -1,6 +1,6 @@
 """Exact maximum-weight assignment on a sparse graph, by shortest augmenting paths.
 
-Think of an auction. Bidders (the smaller side) buy lots (the larger), each at most one. Prices and
+Think of an auction. Bidders (the smaller side) buy items (the larger), each at most one. Prices and
 the bidders' profits are the dual variables: when no edge is worth more than the price plus the
 profit at its ends, the assignment is the best.
 """
@@ -28,28 +28,28 @@ class Assignment:
     edge: Ints
     """For each bidder, the position of its edge among the graph's entries, or −1."""
     owner: Ints
-    """For each lot, its bidder, or −1."""
+    """For each item, its bidder, or −1."""
     price: Floats
     profit: Floats
     value: float = 0.0
-    """The weight of its edges, less the worth of the lots left over."""
+    """The weight of its edges, less the worth of the items left over."""
     bound: float = math.inf
     """No assignment on this graph has a higher value."""
 
 
 def assign(graph: csr_array, worth: Floats) -> Assignment:
-    """Maximise the edges' weights plus the `worth` of the lots taken.
+    """Maximise the edges' weights plus the `worth` of the items taken.
 
-    Every bidder takes a lot: one that has no edge takes the worthiest that is left, and is
-    reported as unassigned. With as many lots as bidders, worth therefore makes no difference.
+    Every bidder takes an item: one that has no edge takes the worthiest that is left, and is
+    reported as unassigned. With as many items as bidders, worth therefore makes no difference.
     With more, it acts as a reserve price, `level` − worth, and the level is sought at which
-    exactly the surplus lots stay unsold. Prices only rise with the level, so each trial continues
+    exactly the surplus items stay unsold. Prices only rise with the level, so each trial continues
     from the last one that was too low.
     """
-    bidders, lots = graph.shape
-    surplus = lots - bidders
-    empty = Assignment(np.full(bidders, -1), np.full(lots, -1), np.zeros(lots), np.zeros(bidders))
-    worth = worth + np.linspace(0, _TIE_BREAK, lots)
+    bidders, items = graph.shape
+    surplus = items - bidders
+    empty = Assignment(np.full(bidders, -1), np.full(items, -1), np.zeros(items), np.zeros(bidders))
+    worth = worth + np.linspace(0, _TIE_BREAK, items)
     level = low = np.sort(worth)[surplus]
     high = np.inf
     trial = base = _raise_reserve(graph, empty, np.maximum(level - worth, 0), np.arange(bidders))
@@ -60,7 +60,7 @@ def assign(graph: csr_array, worth: Floats) -> Assignment:
         gap = np.maximum(level - unsold, 0).sum() - (level - unsold[:surplus]).sum()
         if gap < best.bound - best.value:
             best = replace(trial, value=value, bound=value + gap)
-        if gap <= _TIE_BREAK * lots:
+        if gap <= _TIE_BREAK * items:
             break
         guess = unsold[surplus - 1]
         if guess > level:
@@ -79,14 +79,14 @@ def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: In
     waiting = np.concatenate([new, owner[dearer]])
     edge[waiting], owner[dearer] = -1, -1
     price = np.maximum(start.price, reserve)
-    by_bidder, by_lot = _arrays(graph), None
+    by_bidder, by_item = _arrays(graph), None
     while True:
         seated = _seat(by_bidder, waiting, (edge, owner, price, profit), _PATIENCE * graph.nnz)
         waiting = waiting[seated:]
         if len(waiting) == 0:
             return Assignment(edge, owner, price, profit)
-        by_lot = by_lot or _arrays(graph.tocsc())
-        _raise_prices(by_lot, owner, price, profit)
+        by_item = by_item or _arrays(graph.tocsc())
+        _raise_prices(by_item, owner, price, profit)
 
 
 def _arrays(graph: csr_array | csc_array) -> _Graph:
@@ -94,29 +94,29 @@ def _arrays(graph: csr_array | csc_array) -> _Graph:
 
 
 @compiled
-def _raise_prices(by_lot: _Graph, owner: Ints, price: Floats, profit: Floats) -> None:
-    """Raise each price as far as its owner will bear, working back from the free lots.
+def _raise_prices(by_item: _Graph, owner: Ints, price: Floats, profit: Floats) -> None:
+    """Raise each price as far as its owner will bear, working back from the free items.
 
-    The assignment stays the best, and the next searches head straight for a free lot.
+    The assignment stays the best, and the next searches head straight for a free item.
     """
-    starts, bidders, weights = by_lot
+    starts, bidders, weights = by_item
     held = np.full(len(profit), -1)
     rise = np.zeros(len(profit))
     queue = [(0.0, 0)]
     queue.pop()
-    for lot in range(len(owner)):
-        if owner[lot] >= 0:
-            held[owner[lot]], rise[owner[lot]] = lot, profit[owner[lot]]
-        queue.append((0.0 if owner[lot] < 0 else profit[owner[lot]], lot))
+    for item in range(len(owner)):
+        if owner[item] >= 0:
+            held[owner[item]], rise[owner[item]] = item, profit[owner[item]]
+        queue.append((0.0 if owner[item] < 0 else profit[owner[item]], item))
     heapq.heapify(queue)
     while queue:
-        amount, lot = heapq.heappop(queue)
-        if owner[lot] >= 0 and amount != rise[owner[lot]]:
+        amount, item = heapq.heappop(queue)
+        if owner[item] >= 0 and amount != rise[owner[item]]:
             continue
-        price[lot] += amount
-        for j in range(starts[lot], starts[lot + 1]):
+        price[item] += amount
+        for j in range(starts[item], starts[item + 1]):
             rival = bidders[j]
-            cost = max(profit[rival] + price[lot] - weights[j], amount)
+            cost = max(profit[rival] + price[item] - weights[j], amount)
             if cost < rise[rival]:
                 rise[rival] = cost
                 heapq.heappush(queue, (cost, held[rival]))
@@ -131,7 +131,7 @@ def _seat(
 
     Stops early once `effort` edges have been looked at, and returns the number added.
     """
-    starts, lots, weights = graph
+    starts, items, weights = graph
     edge, owner, price, profit = state
     loss = np.full(len(owner), np.inf)
     via_edge, via_bidder = np.empty(len(owner), np.int64), np.empty(len(owner), np.int64)
@@ -142,43 +142,43 @@ def _seat(
         count = 0
         queue = [(-np.inf, 0)]
         queue.pop()
-        # The chain ends at a free lot, or with a bidder who gives up.
-        least, last_lot, quitter = np.inf, -1, -1
+        # The chain ends at a free item, or with a bidder who gives up.
+        least, last_item, quitter = np.inf, -1, -1
         bidder, so_far = newcomer, 0.0
         while bidder >= 0:
             if so_far < least:
-                least, last_lot, quitter = so_far, -1, bidder
-            floor = -np.inf if bidder == newcomer else loss[lots[edge[bidder]]]
+                least, last_item, quitter = so_far, -1, bidder
+            floor = -np.inf if bidder == newcomer else loss[items[edge[bidder]]]
             effort -= starts[bidder + 1] - starts[bidder]
             for j in range(starts[bidder], starts[bidder + 1]):
-                lot: Any = np.int64(lots[j])
-                cost = max(so_far + price[lot] - weights[j], floor)
-                if cost < least and cost < loss[lot]:
-                    if loss[lot] == np.inf:
-                        reached[count] = lot
+                item: Any = np.int64(items[j])
+                cost = max(so_far + price[item] - weights[j], floor)
+                if cost < least and cost < loss[item]:
+                    if loss[item] == np.inf:
+                        reached[count] = item
                         count += 1
-                    loss[lot], via_edge[lot], via_bidder[lot] = cost, j, bidder
-                    if owner[lot] < 0:
-                        least, last_lot = cost, lot
+                    loss[item], via_edge[item], via_bidder[item] = cost, j, bidder
+                    if owner[item] < 0:
+                        least, last_item = cost, item
                     else:
-                        heapq.heappush(queue, (cost, lot))
+                        heapq.heappush(queue, (cost, item))
             bidder = -1
             while queue and queue[0][0] < least and bidder < 0:
-                cost, lot = heapq.heappop(queue)
-                if cost == loss[lot]:
-                    bidder, so_far = owner[lot], cost + profit[owner[lot]]
+                cost, item = heapq.heappop(queue)
+                if cost == loss[item]:
+                    bidder, so_far = owner[item], cost + profit[owner[item]]
 
-        for lot in reached[:count]:
-            if loss[lot] < least:
-                price[lot] += least - loss[lot]
-                profit[owner[lot]] -= least - loss[lot]
-            loss[lot] = np.inf
+        for item in reached[:count]:
+            if loss[item] < least:
+                price[item] += least - loss[item]
+                profit[owner[item]] -= least - loss[item]
+            loss[item] = np.inf
         profit[newcomer] = -least
-        if last_lot < 0 and quitter != newcomer:
-            last_lot, edge[quitter] = lots[edge[quitter]], -1
-        while last_lot >= 0:
-            bidder = via_bidder[last_lot]
-            vacated = -1 if bidder == newcomer else lots[edge[bidder]]
-            edge[bidder], owner[last_lot] = via_edge[last_lot], bidder
-            last_lot = vacated
+        if last_item < 0 and quitter != newcomer:
+            last_item, edge[quitter] = items[edge[quitter]], -1
+        while last_item >= 0:
+            bidder = via_bidder[last_item]
+            vacated = -1 if bidder == newcomer else items[edge[bidder]]
+            edge[bidder], owner[last_item] = via_edge[last_item], bidder
+            last_item = vacated
     return len(waiting)

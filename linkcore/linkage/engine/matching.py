@@ -11,7 +11,7 @@ from linkcore.linkage.engine.assignment import Assignment, assign
 from linkcore.linkage.engine.scan import Scan, scan
 from linkcore.linkage.engine.sparse_scores import SparseScores
 
-_SHORTLIST = 8
+_CANDIDATES = 8
 _NEW_EDGES = 400_000
 _TOLERANCE = 1e-8
 _PROOF_WORK = 4e9
@@ -27,7 +27,7 @@ class Pairs:
     columns: Ints
     score: Floats
     eccentricity: Floats
-    lots: Ints
+    tie_keys: Ints
     """Orders pairs that are otherwise tied."""
     shortfall: float = 0.0
     """The best matching of all scores at most this much more; 0 when this one is proved best."""
@@ -43,15 +43,15 @@ def best_of_each_row(scores: SparseScores) -> Pairs:
 def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
     """The one-to-one matching of the smaller side with the highest total score.
 
-    It is solved on shortlists. The dual variables then show which rows might do better off their
-    shortlist; those are scanned again, for at most `rounds` rounds (by default, as many as are
+    It is solved on a few candidates a row. The dual variables then show which rows might do better
+    with others; those are scanned again, for at most `rounds` rounds (by default, as many as are
     affordable) or until none can. `row_scale` must be 1.
     """
     if rounds is None:
         affordable = _PROOF_WORK // max(scores.row_work.sum(), 1)
         rounds = max(affordable, 1) if min(scores.shape) <= _PROVED_UP_TO else 1
     everyone, handicap = np.arange(scores.shape[0]), -scores.column_term
-    keep = _shortlist_length(_SHORTLIST, len(everyone))
+    keep = _candidate_count(_CANDIDATES, len(everyone))
     first = scan(scores, everyone, handicap, keep)
     graph = _graph(scores, everyone, first)
     tolerance = _TOLERANCE * sum(scores.shape)
@@ -63,7 +63,7 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
         bound = min(bound, result.bound + gains[doubtful].sum())
         if rounds < 1 or bound <= result.bound + tolerance:
             break
-        keep = _shortlist_length(keep, len(doubtful))
+        keep = _candidate_count(keep, len(doubtful))
         again = scan(scores, doubtful, column_duals, keep)
         offers = np.where(again.columns >= 0, again.shared - column_duals[again.columns], 0)
         bound = min(
@@ -77,16 +77,16 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
     return _pairs(scores, first, *chosen, shortfall if shortfall > 2 * tolerance else 0.0)
 
 
-def _shortlist_length(last: int, rows: int) -> int:
-    return max(_SHORTLIST, min(2 * last, _NEW_EDGES // rows))
+def _candidate_count(last: int, rows: int) -> int:
+    return max(_CANDIDATES, min(2 * last, _NEW_EDGES // rows))
 
 
 def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
-    """The shortlists, with people numbered by lot: the solver settles ties by order."""
+    """The candidates, with people numbered by tie-break key: the solver settles ties by order."""
     listed = found.columns >= 0
-    row_lots = np.repeat(scores.row_lots[rows].astype(np.int32), listed.sum(axis=1))
-    column_lots = scores.column_lots.astype(np.int32)[found.columns[listed]]
-    return csr_array((found.shared[listed], (row_lots, column_lots)), shape=scores.shape)
+    row_ties = np.repeat(scores.row_ties[rows].astype(np.int32), listed.sum(axis=1))
+    column_ties = scores.column_ties.astype(np.int32)[found.columns[listed]]
+    return csr_array((found.shared[listed], (row_ties, column_ties)), shape=scores.shape)
 
 
 def _solve(
@@ -94,15 +94,15 @@ def _solve(
 ) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, Assignment]:
     """The best matching in the graph, the duals of the rows and columns, and its worth."""
     step = 1 if scores.shape[0] <= scores.shape[1] else -1
-    bidder_lots, lot_lots = (scores.row_lots, scores.column_lots)[::step]
+    bidder_keys, item_keys = (scores.row_ties, scores.column_ties)[::step]
     _, worth = (scores.row_term, scores.column_term)[::step]
     graph = graph if step == 1 else graph.T.tocsr()
-    lot_people = np.argsort(lot_lots)
-    result = assign(graph, worth[lot_people])
-    edge = result.edge[bidder_lots]
+    item_people = np.argsort(item_keys)
+    result = assign(graph, worth[item_people])
+    edge = result.edge[bidder_keys]
     winners = np.flatnonzero(edge >= 0)
-    rows, columns = (winners, lot_people[graph.indices[edge[winners]]])[::step]
-    row_duals, column_duals = (result.profit[bidder_lots], result.price[lot_lots])[::step]
+    rows, columns = (winners, item_people[graph.indices[edge[winners]]])[::step]
+    row_duals, column_duals = (result.profit[bidder_keys], result.price[item_keys])[::step]
     return (rows, columns, graph.data[edge[winners]]), row_duals, column_duals, result
 
 
@@ -120,6 +120,6 @@ def _pairs(
         columns,
         scores.complete(rows, columns, shared),
         found.eccentricity(rows, columns, within_row),
-        scores.row_lots[rows],
+        scores.row_ties[rows],
         float(shortfall),
     )

@@ -1,4 +1,4 @@
-"""Scores each row person against everyone, keeping a shortlist and what eccentricity needs."""
+"""Scores each row person against everyone, keeping the best few and what eccentricity needs."""
 
 import math
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from linkcore.linkage.engine.sparse_scores import SparseScores, term
 
 _BLOCK_WORK = 30_000_000
 _LEAST_BLOCKS = 8
-_LOT_SIZE = 1e-11
-"""Scores closer than this, relatively, are tied, and their order is drawn by lot."""
+_TIED_WITHIN = 1e-11
+"""Scores closer than this, relatively, are tied, and the tie-break keys order them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +20,11 @@ class Scan:
     """One line for each row scanned. `best`, `second` and `spread` leave out the row's own term."""
 
     columns: Ints
-    """The shortlist, in no order, padded with −1. Only people who share a key are on it."""
+    """The candidates, in no order, padded with −1. All of them share a key with the row."""
     shared: Floats
-    """The shared score of each on the shortlist."""
+    """The shared score of each candidate."""
     ceiling: Floats
-    """No one who shares a key and was left off the shortlist ranks above this."""
+    """No one who shares a key and is not a candidate ranks above this."""
     best_column: Ints
     best: Floats
     second: Floats
@@ -35,12 +35,12 @@ class Scan:
         """By how many standard deviations each score beats the best other in its row."""
         rival = np.where(self.best_column[rows] == columns, self.second[rows], self.best[rows])
         margin, spread = scores - rival, self.spread[rows]
-        decided = (spread > 0) & (np.abs(margin) > _LOT_SIZE * np.abs(scores))
+        decided = (spread > 0) & (np.abs(margin) > _TIED_WITHIN * np.abs(scores))
         return np.divide(margin, spread, out=np.zeros(len(rows)), where=decided)
 
 
 def scan(scores: SparseScores, rows: Ints, handicap: Floats, keep: int) -> Scan:
-    """Shortlist, for each row, the `keep` columns highest in shared score − row_scale·handicap."""
+    """Keep, for each row, the `keep` columns highest in shared score − row_scale·handicap."""
     work = np.cumsum(scores.row_work[rows])
     count = max(_LEAST_BLOCKS, int(work[-1] // _BLOCK_WORK))
     blocks = np.split(rows, np.searchsorted(work, np.linspace(0, work[-1], count + 1)[1:-1]))
@@ -63,8 +63,8 @@ def _scan_block(task: tuple[SparseScores, Ints, Floats, int], rows: Ints) -> tup
         (scores.rows.indptr, scores.rows.indices, scores.rows.data),
         (scores.columns.indptr, scores.columns.indices, scores.columns.data),
         scores.table,
-        (scale, scores.row_lots[rows]),
-        (centred, by_term, handicap, scores.column_lots),
+        (scale, scores.row_ties[rows]),
+        (centred, by_term, handicap, scores.column_ties),
         (
             np.zeros(width),
             np.zeros(width, np.uint8),
@@ -95,10 +95,10 @@ def _scan_rows(
 ) -> None:
     row_starts, keys, x = row_values
     key_starts, members, y = index
-    scales, row_lots = about_rows
-    column_term, by_term, handicap, column_lots = about_columns
-    shortlists, shortlist_scores, summary = out
-    keep = shortlists.shape[1]
+    scales, row_ties = about_rows
+    column_term, by_term, handicap, column_ties = about_columns
+    kept, kept_scores, summary = out
+    keep = kept.shape[1]
     shared, met, touched, ranks = scratch
     for i in range(len(rows)):
         # Touch each key's list first: these loads overlap, where those below would each wait.
@@ -138,15 +138,15 @@ def _scan_rows(
                 if own + prior > best:
                     best_column, best = column, own + prior
             rank = own - scales[i] * handicap[column]
-            nudge = _LOT_SIZE * (1 + abs(rank))
+            nudge = _TIED_WITHIN * (1 + abs(rank))
             if rank + nudge > ranks[0]:
-                rank += nudge * _lot(row_lots[i], column_lots[column])
+                rank += nudge * _pair_key(row_ties[i], column_ties[column])
                 if rank > ranks[0]:
-                    _replace_least(ranks, shortlists[i], rank, column)
+                    _replace_least(ranks, kept[i], rank, column)
 
         for slot in range(keep):
-            if shortlists[i, slot] >= 0:
-                shortlist_scores[i, slot] = shared[shortlists[i, slot]]
+            if kept[i, slot] >= 0:
+                kept_scores[i, slot] = shared[kept[i, slot]]
         for column in touched[:count]:
             shared[column], met[column] = 0.0, 0
         summary[i, 0] = ranks[0] if count > keep else -math.inf
@@ -155,9 +155,9 @@ def _scan_rows(
 
 
 @compiled
-def _lot(row_lot: int, column_lot: int) -> float:
+def _pair_key(row_tie: int, column_tie: int) -> float:
     """A number in [0, 1) that is fixed for the pair and looks random."""
-    mixed = np.uint64(row_lot * 4_294_967_311 + column_lot + 1) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = np.uint64(row_tie * 4_294_967_311 + column_tie + 1) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xD6E8FEB86659FD93)
     return float(mixed >> np.uint64(11)) / 2.0**53
 

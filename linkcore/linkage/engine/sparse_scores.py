@@ -38,14 +38,19 @@ class SparseScores:
     row_term: Floats
     row_scale: Floats
     column_term: Floats
-    row_lots: Ints
-    column_lots: Ints
+    row_ties: Ints
+    column_ties: Ints
     row_work: Ints
     """How many terms it takes to score each row."""
 
     @classmethod
     def plain(
-        cls, form: int, rows: csr_array, columns: csr_array, lots: tuple[Ints, ...], **parts: Floats
+        cls,
+        form: int,
+        rows: csr_array,
+        columns: csr_array,
+        tie_keys: tuple[Ints, ...],
+        **parts: Floats,
     ) -> "SparseScores":
         """Shared scores alone, unless `parts` gives the table or the other terms."""
         index = columns.tocsc()
@@ -61,8 +66,8 @@ class SparseScores:
             form,
             rows,
             index,
-            row_lots=lots[0],
-            column_lots=lots[1],
+            row_ties=tie_keys[0],
+            column_ties=tie_keys[1],
             row_work=work,
             **neutral | parts,
         )
@@ -72,8 +77,8 @@ class SparseScores:
         return self.rows.shape[0], self.columns.shape[0]
 
     def sample(self, work: float, at_least: int) -> Ints:
-        """Rows drawn by lot, as many as can be scored with about `work` terms."""
-        order = np.argsort(self.row_lots)
+        """A random sample of rows, as many as can be scored with about `work` terms."""
+        order = np.argsort(self.row_ties)
         affordable = int(np.searchsorted(np.cumsum(self.row_work[order]), work, side="right"))
         return np.sort(order[: max(affordable, at_least)])
 
@@ -84,7 +89,7 @@ class SparseScores:
             row_term=self.row_term[rows],
             row_scale=self.row_scale[rows],
             row_work=self.row_work[rows],
-            row_lots=np.argsort(np.argsort(self.row_lots[rows])),
+            row_ties=np.argsort(np.argsort(self.row_ties[rows])),
         )
 
     def shared_terms(self, rows: Ints, columns: Ints) -> tuple[Ints, Ints, Floats]:

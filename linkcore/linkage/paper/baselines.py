@@ -48,7 +48,7 @@ def hist_scores(visits: Visits) -> SparseScores:
         for side in visits.in_places
     )
     return SparseScores.plain(
-        JENSEN_SHANNON, rows, columns, visits.lots, row_term=np.full(rows.shape[0], -np.log(4))
+        JENSEN_SHANNON, rows, columns, visits.tie_keys, row_term=np.full(rows.shape[0], -np.log(4))
     )
 
 
@@ -65,7 +65,7 @@ def wyci(first: Records, second: Records, settings: LinkSettings) -> Linkage:
         PRODUCT,
         traces.astype(float),
         with_values(profiles, np.log1p(profiles.data / alpha)),
-        visits.lots[::-1],
+        visits.tie_keys[::-1],
         row_scale=traces.sum(axis=1).astype(float),
         column_term=np.log(alpha / (profiles.sum(axis=1) + alpha * profiles.shape[1])),
     )
@@ -87,7 +87,7 @@ def nflx(first: Records, second: Records, settings: LinkSettings) -> Linkage:
     rows, row_runs = _time_runs(visits, 1, settings.tau_hours, 0.0, 0.0)
     rows.data += len(column_runs)
     table = np.concatenate([column_runs, row_runs])
-    scores = SparseScores.plain(TIME_GAP, rows, columns, visits.lots[::-1], table=table)
+    scores = SparseScores.plain(TIME_GAP, rows, columns, visits.tie_keys[::-1], table=table)
     return _best_for_each_trace(
         "nflx", visits, scores, n0=settings.n0, tau_hours=settings.tau_hours
     )

@@ -140,7 +140,7 @@ class _Cases:
         level_b = np.arange(len(level_a)) - shift[level_a]
         rows = with_values(visits.in_bins[0], shift.astype(float)[codes[0]])
         columns = with_values(visits.in_bins[1], codes[1].astype(float))
-        index = SparseScores.plain(LOOKUP, rows, columns, visits.lots)
+        index = SparseScores.plain(LOOKUP, rows, columns, visits.tie_keys)
         return cls(visits, tuple(levels), tuple(codes), (level_a, level_b), index)
 
     def model(self, p1: float, p2: float, settings: LinkSettings) -> PoissonModel:

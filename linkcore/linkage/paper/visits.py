@@ -12,7 +12,7 @@ from linkcore.core.parallel import map_blocks
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.binning import Bins, bin_records, tally
 from linkcore.records.table import Records
-from linkcore.records.tie_breaks import draw_lots
+from linkcore.records.tie_breaks import tie_break_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Visits:
     bins: Bins
     in_bins: tuple[csr_array, ...]
     """Visits of each person (rows) to each bin (columns)."""
-    lots: tuple[Ints, ...]
+    tie_keys: tuple[Ints, ...]
 
     @classmethod
     def count(cls, first: Records, second: Records, settings: LinkSettings) -> "Visits":
@@ -30,8 +30,10 @@ class Visits:
         counts = bins.counts
         if not settings.count_repeats:
             counts = tuple(with_values(side, np.ones_like(side.data)) for side in counts)
-        lots = map_blocks(lambda i: draw_lots(bins.files[i], settings.seed, i), (0, 1), "Binning")
-        return cls(bins, counts, tuple(lots))
+        tie_keys = map_blocks(
+            lambda i: tie_break_keys(bins.files[i], settings.seed, i), (0, 1), "Binning"
+        )
+        return cls(bins, counts, tuple(tie_keys))
 
     @cached_property
     def in_places(self) -> tuple[csr_array, ...]:
