@@ -36,6 +36,7 @@ class Linkage:
     a: Ints = field(repr=False)
     b: Ints = field(repr=False)
     score: Floats = field(repr=False)
+    """In the attack's own unit. Where there are probabilities, their log-odds."""
     eccentricity: Floats = field(repr=False)
     """By how many standard deviations the score beats the best other candidate's."""
     model: Model = field(repr=False)

@@ -4,19 +4,26 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from linkcore.core.arrays import Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, compiled_in_place
+from linkcore.core.network import Network, on_one_blas_thread
 from linkcore.core.parallel import report_progress
+from linkcore.core.runs import lead_over_rivals
 from linkcore.linkage.combined.adaptation import final_log_odds, form_opinion
+from linkcore.linkage.combined.candidates import find_candidates
 from linkcore.linkage.combined.clock import find_offset
-from linkcore.linkage.combined.features import Candidates, describe_candidates
-from linkcore.linkage.combined.network import Network, Weights, load_weights
-from linkcore.linkage.combined.no_habits import mixed_with, poisson_if_it_fits
+from linkcore.linkage.combined.events import corrections
+from linkcore.linkage.combined.features import Describer
+from linkcore.linkage.combined.no_habits import (
+    averaged_with,
+    poisson_if_it_fits,
+    with_its_candidates,
+)
 from linkcore.linkage.combined.reasons import reasons
 from linkcore.linkage.combined.traces import TracePair, trace_pair
-from linkcore.linkage.engine.assignment import assign
+from linkcore.linkage.combined.weighing import Candidates, corrected, narrow, score_candidates
+from linkcore.linkage.combined.weights import Weights, load_weights
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.table import Records
@@ -28,16 +35,17 @@ class CombinedModel:
     """The estimated number of people in both files whose two accounts have anything in common."""
     traces: TracePair = field(repr=False)
     candidates: tuple[Ints, Ints] = field(repr=False)
-    general: Network = field(repr=False)
+    network: Network = field(repr=False)
 
     @property
     def parameters(self) -> dict[str, float]:
         return {"overlap": self.overlap}
 
     def evidence(self, a: int, b: int) -> pd.DataFrame:
-        return reasons(self.traces, self.candidates, self.general, a, b)
+        return reasons(self.traces, self.candidates, self.network, a, b)
 
 
+@on_one_blas_thread
 def combined(
     first: Records, second: Records, settings: LinkSettings, weights: Weights | None = None
 ) -> Linkage:
@@ -54,49 +62,57 @@ def combined(
         second = offset.correct(second)
         traces = trace_pair(first, second, settings.seed)
     poisson = poisson_if_it_fits(first, second, settings.seed)
-    found = describe_candidates(traces, also=poisson)
-    model = CombinedModel(0.0, traces, (found.a, found.b), weights.general)
-    if len(found.a) == 0:
+    a, b, rank = with_its_candidates(poisson, *find_candidates(traces))
+    model = CombinedModel(0.0, traces, (a, b), weights.pair)
+    if len(a) == 0:
         nothing = np.zeros(0)
-        return Linkage(
-            "combined", first, second, found.a, found.b, nothing, nothing, model, nothing, offset
-        )
+        return Linkage("combined", first, second, a, b, nothing, nothing, model, nothing, offset)
 
-    report_progress("Weighing the evidence", 0.0)
-    opinion = form_opinion(found, mixed_with(weights.general(found.features), found, poisson))
-    report_progress("Weighing the evidence", 0.7)
+    describer = Describer.of(traces)
+    found = score_candidates(describer, weights.pair, a, b, rank)
+    found, doubtful = narrow(found, averaged_with(poisson, found).hopeful_log_odds())
+    pairs = found.a[doubtful], found.b[doubtful], found.log_ratio[doubtful]
+    found = corrected(found, doubtful, corrections(describer, weights.events, *pairs))
+    found = averaged_with(poisson, found)
+    report_progress("Weighing the evidence", 0.5)
+    opinion = form_opinion(found)
+    report_progress("Weighing the evidence", 0.8)
     log_odds = final_log_odds(found, opinion, weights.adapting).round(4)
-    model = replace(model, overlap=min(float(expit(log_odds).sum()), min(traces.people)))
 
-    # Where every probability is tiny, the best guesses are still wanted.
-    links = _likeliest_matching(
-        found, opinion.rows, expit(log_odds) + opinion.hope / 100, traces.tie_keys
-    )
-    tie_keys = traces.tie_keys[0][found.a[opinion.rows[links]]]
-    links = links[np.lexsort((tie_keys, -opinion.log_ratio[links].round(4), -log_odds[links]))]
+    links = _likeliest_links(found, log_odds, traces.tie_keys)
     return Linkage(
         "combined",
         first,
         second,
-        found.a[opinion.rows[links]],
-        found.b[opinion.rows[links]],
-        score=opinion.log_ratio[links].astype(float),
-        eccentricity=log_odds[links] / max(log_odds.std(), 1),
-        model=model,
+        found.a[links],
+        found.b[links],
+        score=log_odds[links],
+        eccentricity=eccentricities(found.a, log_odds)[links],
+        model=replace(model, overlap=min(float(expit(log_odds).sum()), *traces.people)),
         probability=expit(log_odds[links]),
         clock=offset,
     )
 
 
-def _likeliest_matching(
-    found: Candidates, rows: Ints, probability: Floats, tie_keys: tuple[Ints, Ints]
-) -> Ints:
-    """The one-to-one links, as positions in `rows`, with the most expected to be right."""
-    ends = tie_keys[0][found.a[rows]], tie_keys[1][found.b[rows]]
-    # A square graph has no surplus of people, so no one's partner is held back for them.
-    side = max(found.people)
-    graph = csr_array((np.arange(1.0, len(rows) + 1), ends), shape=(side, side))
-    position = graph.data.astype(np.int64) - 1
-    graph.data = probability[position].round(6) + 1e-9
-    edge = assign(graph, np.zeros(side)).edge
-    return position[edge[edge >= 0]]
+def eccentricities(person: Ints, log_odds: Floats) -> Floats:
+    """Each pair's lead over its person's best other candidate, in standard deviations of all
+    pairs' log-odds. Having no partner counts as a candidate."""
+    no_partner = logit(np.clip(1 - np.bincount(person, expit(log_odds)), 1e-9, 1 - 1e-9))
+    lead = np.minimum(lead_over_rivals(person, log_odds), log_odds - no_partner[person])
+    return lead / max(log_odds.std(), 1)
+
+
+def _likeliest_links(found: Candidates, log_odds: Floats, tie_keys: tuple[Ints, Ints]) -> Ints:
+    """Pairs from the most probable down, passing over those with a person who is already linked."""
+    ties = tie_keys[1][found.b], tie_keys[0][found.a]
+    order = np.lexsort((*ties, -found.log_ratio.round(3), -log_odds))
+    taken, is_link = np.zeros((2, max(found.people)), bool), np.zeros(len(order), bool)
+    _take_in_turn(found.a[order], found.b[order], taken, is_link)
+    return order[is_link]
+
+
+@compiled_in_place
+def _take_in_turn(a: Ints, b: Ints, taken: Flags, is_link: Flags) -> None:
+    for pair in range(len(a)):
+        if not (taken[0, a[pair]] or taken[1, b[pair]]):
+            taken[0, a[pair]] = taken[1, b[pair]] = is_link[pair] = True

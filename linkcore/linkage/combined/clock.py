@@ -8,8 +8,8 @@ from scipy.ndimage import convolve1d
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.runs import expand_runs
-from linkcore.linkage.combined.candidates import Cell, likest, vectors
-from linkcore.linkage.combined.traces import TracePair
+from linkcore.linkage.combined.candidates import Cell, most_similar, vectors
+from linkcore.linkage.combined.traces import TracePair, owners
 from linkcore.records.build import take_rows
 from linkcore.records.table import HOUR_US, Records
 
@@ -21,7 +21,7 @@ _USUAL_DELAY_H = 0.1
 _GREATEST_H = 24.25
 _PROBE_CELLS: list[Cell] = [(150, None), (2500, None), (500, 120), (10_000, 120)]
 """Too coarse in time for the offset to matter to who is paired."""
-_MOST_PAIRS, _MOST_EVENTS = 2000, 150_000
+_MOST_PAIRS, _MOST_EVENTS, _MOST_LAGS = 2000, 150_000, 600_000
 _SUMMER_TIME_ZONES = ("America/New_York", "Europe/Berlin", "Australia/Sydney")
 _CONVINCING = 4.0
 """Standard errors by which an offset must beat none."""
@@ -137,30 +137,33 @@ def _z(differences: Floats) -> float:
 
 def _lags(traces: TracePair) -> tuple[Ints, Floats, Floats, Floats]:
     """For likely pairs' events near each other: the pair, the second's hour, the lag, a weight."""
-    first, second = traces.sides
+    (places, first), (_, second) = traces.sides
     rows, columns = vectors(traces, _PROBE_CELLS)
     sample = np.flatnonzero(traces.tie_keys[0] < _MOST_PAIRS)
-    found, b = likest(rows[sample], columns, (traces.tie_keys[0][sample], traces.tie_keys[1]), 1)
+    tie_keys = traces.tie_keys[0][sample], traces.tie_keys[1]
+    found, b, _ = most_similar(rows[sample], columns, tie_keys, 1)
     a = sample[found]
-    counts = np.diff(first.event_starts)[a]
-    pair, ours = expand_runs(first.event_starts[a], counts)
-    thinned = (ours - first.event_starts[a][pair]) % (1 + counts * len(a) // _MOST_EVENTS)[
-        pair
-    ] == 0
-    pair, ours = pair[thinned], ours[thinned]
+    pair, ours = _evenly(first.starts[a], np.diff(first.starts)[a], _MOST_EVENTS)
 
-    origin = min(first.hour.min(), second.hour.min()) - _REACH_H
-    span = max(first.hour.max(), second.hour.max()) + _REACH_H - origin + 1
-    owner = np.repeat(np.arange(traces.people[1]), np.diff(second.event_starts))
-    moment = b[pair] * span + first.hour[ours]
-    low, high = np.searchsorted(owner * span + second.hour, [moment - _REACH_H, moment + _REACH_H])
-    event, theirs = expand_runs(low, high - low)
-    pair, ours = pair[event], ours[event]
+    span = max(first.hour.max(), second.hour.max()) - min(first.hour.min(), second.hour.min())
+    span += 2 * _REACH_H + 1
+    moment, moments = b[pair] * span + first.hour[ours], owners(second.starts) * span + second.hour
+    low, high = np.searchsorted(moments, [moment - _REACH_H, moment + _REACH_H])
+    # Each event is compared with all of theirs or with none, so that every lag has the same chance.
+    asked = slice(None, None, 1 + (high - low).sum() // _MOST_LAGS)
+    event, theirs = expand_runs(low[asked], (high - low)[asked])
+    pair, ours = pair[asked][event], ours[asked][event]
 
-    haunt = first.haunt[ours]
-    distance2 = ((first.position[:, haunt] - second.position[:, second.haunt[theirs]]) ** 2).sum(0)
+    distance2 = ((first.position[:, ours] - second.position[:, theirs]) ** 2).sum(axis=0)
     weight = sum(np.exp(-distance2 / reach_m**2) for reach_m in (150.0, 1500.0, 15_000.0))
-    weight = weight * (1 - first.share[haunt]) * first.weight[ours] * second.weight[theirs]
+    weight *= (1 - places.share[first.place[ours]]) * first.weight[ours] * second.weight[theirs]
     near = weight > 0.01
     hour = second.hour[theirs[near]]
     return pair[near], hour, hour - first.hour[ours[near]], weight[near]
+
+
+def _evenly(starts: Ints, counts: Ints, most: int) -> tuple[Ints, Ints]:
+    """`expand_runs`, with long runs thinned so that about `most` numbers are left."""
+    every = 1 + counts * len(counts) // most
+    run, step = expand_runs(np.zeros_like(starts), -(-counts // every))
+    return run, starts[run] + step * every[run]

@@ -1,242 +1,350 @@
-"""Measures what two accounts have in common, and where they contradict each other."""
+"""Measures what two accounts have in common, and where they contradict each other.
+
+The compiled loops share their helpers, and so must share a file: numba's cache does not notice
+changes to another.
+"""
 
 import math
+from itertools import product
 
 import numpy as np
 
-from linkcore.core.arrays import Floats, Ints, compiled_in_place, inlined
-from linkcore.linkage.combined.traces import SCALES_M, Traces
+from linkcore.core.arrays import Floats, Ints, compiled_in_place
+from linkcore.core.runs import starts_of
+from linkcore.linkage.combined.spots import FARTHEST_M
+from linkcore.linkage.combined.traces import CELL_PER_SCALE, SCALES_M, Events, Places, Traces
 
 _SCALES = len(SCALES_M)
 _REACH = (1 / SCALES_M**2).astype(np.float32)
-_PER_SCALE = 5
-HABITS = _SCALES * _PER_SCALE + 3
-"""How many measures compare one person's haunts with the other's."""
+SCALE_NAMES = [f"{scale:.0f} m" for scale in SCALES_M]
 
-GAPS_H = np.array([1 / 12, 1, 6, 36, 240, 1440])
-MEETING_SCALES = np.array([1, 3, 5, 6])
+_PER_SCALE = ("affinity", "likelihood", "visits", "places", "rare places")
+HABITS = [*(f"{what} {scale}" for scale, what in product(SCALE_NAMES, _PER_SCALE)), "mixture"]
+"""The measures of one person's places against the other's."""
+_MIXTURE, _SCALE_WIDTH = len(HABITS) - 1, len(_PER_SCALE)
+
+_GAPS_H = np.array([1 / 12, 1, 6, 36, 240, 1440])
+_MEETING_SCALES = np.array([1, 3, 5, 6])
 """Positions in SCALES_M."""
-_PER_GAP = 2 * len(MEETING_SCALES) + 1
-MEETINGS = len(GAPS_H) * _PER_GAP + 5
+_PER_GAP = [
+    *(f"{what} {SCALE_NAMES[k]}" for k in _MEETING_SCALES for what in ("met", "met unusually")),
+    "both active",
+]
+_BY_GAP = [f"{what} within {gap:.3g} h" for gap, what in product(_GAPS_H, _PER_GAP)]
+_COINCIDENCES = ["rare hour", "same hour", "rare same hour", "rare second", "alone", "in a crowd"]
+SOON = [*_BY_GAP[: 2 * len(_PER_GAP)], *_COINCIDENCES]
+MEETINGS = [*_BY_GAP, *_COINCIDENCES, "rare day"]
+_GAP_WIDTH, _EXTRAS = len(_PER_GAP), len(_BY_GAP)
+
 SPEEDS_M_PER_H = np.array([15e3, 120e3, 1000e3])
-_SLACKS_M = np.array([500.0, 3e3, 40e3])
-CLASHES = len(SPEEDS_M_PER_H)
-WIDTH = 2 * HABITS + MEETINGS + CLASHES
+SLACKS_M = np.array([500.0, 3e3, 40e3])
+CLASHES = ["too far to walk", "too far to drive", "too far to fly"]
 
+_ERRORS_M, _DRIFTS_M_PER_H = np.array([40.0, 120.0, 300.0]), np.array([1500.0, 5000.0, 13_000.0])
+"""How far a sighting may be from a track: at a fix, and for each hour from the nearest fix."""
+_LONGEST_DRIFT_H, _LONGEST_GAP_H = 0.4, 1.0
+ROUTES = [
+    *(f"{what} {error:.0f} m" for error in _ERRORS_M for what in ("on route", "off route")),
+    "beside a fix",
+]
+_FIRST_CLASH, _FIRST_ROUTE = len(MEETINGS), len(MEETINGS) + len(CLASHES)
 
-def _habit_columns(first_scale: int, last_scale: int, *extras: int) -> Ints:
-    ours = np.array([*range(first_scale * _PER_SCALE, (last_scale + 1) * _PER_SCALE), *extras])
-    return np.append(ours, ours + HABITS)
+NAMES = [
+    *(f"{whose}: {name}" for whose in ("quiet", "busy") for name in HABITS),
+    *MEETINGS,
+    *CLASHES,
+    *ROUTES,
+]
+"""The columns that `measure_pairs` fills."""
+EVENT_NAMES = [
+    *(f"lately near {scale}" for scale in SCALE_NAMES),
+    "lately nearest",
+    "lately active",
+    "days within 48 h",
+    "days within 480 h",
+    "same minute of another hour",
+    "gap to nearer event",
+    "gap to further event",
+    "distance to nearer event",
+    "distance to further event",
+    "distance to route",
+    "length of leg",
+]
+"""The columns that `measure_events` fills."""
 
-
-_WITHIN_AN_HOUR = 2 * HABITS + np.r_[: 2 * _PER_GAP, MEETINGS - 5 : MEETINGS - 1]
-GROUPS = {
-    "The same places": _habit_columns(0, 1, HABITS - 3, HABITS - 2, HABITS - 1),
-    "The same neighbourhoods": _habit_columns(2, 3),
-    "The same towns and regions": _habit_columns(4, 6),
-    "Together at the same time": _WITHIN_AN_HOUR,
-    "Together on the same days": np.setdiff1d(2 * HABITS + np.arange(MEETINGS), _WITHIN_AN_HOUR),
-    "Clashes": np.arange(WIDTH - CLASHES, WIDTH),
-}
-"""The measures behind each reason that is given for a link."""
+_MOST_EVENTS = 400
 _NEIGHBOURS, _MOST_NEIGHBOURS = 2, 12
+_WINDOW, _LATELY_H = 24, 240.0
+_FARTHEST2 = FARTHEST_M**2
 
 
-def nearness(traces: Traces) -> Floats:
-    """For each haunt and scale, the share of its own person's visits that are near it."""
-    near = np.empty((len(traces.spot), _SCALES + 1), np.float32)
-    _own_nearness(traces, near)
-    return near
+def nearness(ours: Places, us: Ints, theirs: Places, them: Ints) -> tuple[Ints, Floats]:
+    """For each pair, a row for each of our places: their share of visits near it at each scale,
+    and then the least distance². Returns where each pair's rows start, and the rows."""
+    starts = starts_of(ours.starts[us + 1] - ours.starts[us])
+    near = np.empty((starts[-1], _SCALES + 1), np.float32)
+    _places_near(ours, us, theirs, them, near)
+    return starts, near
 
 
-def measure(first: Traces, second: Traces, own: tuple[Floats, Floats], a: Ints, b: Ints) -> Floats:
-    """For each pair: A's haunts against B's, B's against A's, their meetings, and their clashes.
+def measure_pairs(
+    quiet: Traces, busy: Traces, own: tuple[Floats, Floats], a: Ints, b: Ints
+) -> Floats:
+    """A row of `NAMES` for each pair. `own` has each side's nearness to itself.
 
-    Meetings and clashes are counted over A's events.
+    Meetings, clashes and routes are counted over the events of the quieter account.
     """
-    out = np.zeros((len(a), WIDTH), np.float32)
-    most = max(np.diff(side.haunt_starts).max() for side in (first, second))
-    near = np.empty((most, _SCALES + 1), np.float32)
-    _measure(first, second, own[0], own[1], a, b, near, np.empty(len(MEETING_SCALES)), out)
+    forward, backward = np.zeros((2, len(a), len(HABITS)), np.float32)
+    timed = np.zeros((len(a), len(NAMES) - 2 * len(HABITS)), np.float32)
+    _habits(busy.places, b, own[1], nearness(busy.places, b, quiet.places, a)[1], backward)
+    starts, near = nearness(quiet.places, a, busy.places, b)
+    _habits(quiet.places, a, own[0], near, forward)
+    shift, gaps = starts[:-1] - quiet.places.starts[a], np.empty(len(_MEETING_SCALES))
+    _meetings(quiet.events, a, busy.events, b, quiet.places.crowd, near, shift, gaps, timed)
+    by_gap = timed[:, :_EXTRAS].reshape(len(a), len(_GAPS_H), _GAP_WIDTH)
+    timed[:, :_EXTRAS] = by_gap.cumsum(axis=1).reshape(len(a), _EXTRAS)
+    return np.hstack([forward, backward, timed])
+
+
+def measure_events(ours: Events, events: Ints, theirs: Events, them: Ints) -> Floats:
+    """A row of `EVENT_NAMES` for each of our events, against the person `them` beside it."""
+    out = np.zeros((len(events), len(EVENT_NAMES)), np.float32)
+    _events(ours, events, theirs, them, np.empty(2 * _WINDOW, np.float32), out)
     return out
 
 
 @compiled_in_place
-def _own_nearness(traces: Traces, near: Floats) -> None:
-    for person in range(len(traces.haunt_starts) - 1):
-        _near(traces, person, traces, person, near[traces.haunt_starts[person] :])
-
-
-@compiled_in_place
-def _measure(
-    first: Traces,
-    second: Traces,
-    own_first: Floats,
-    own_second: Floats,
-    a: Ints,
-    b: Ints,
-    near: Floats,
-    gaps: Floats,
-    out: Floats,
+def _near(
+    ours: Floats, i: int, theirs: Floats, low: int, weights: Floats, out: Floats, row: int
 ) -> None:
-    for pair in range(len(a)):
-        _near(second, b[pair], first, a[pair], near)
-        _habits(second, b[pair], own_second, first, a[pair], near, out[pair, HABITS:])
-        _near(first, a[pair], second, b[pair], near)
-        _habits(first, a[pair], own_first, second, b[pair], near, out[pair])
-        _meetings(first, a[pair], second, b[pair], near, gaps, out[pair, 2 * HABITS :])
+    """The weight of their positions, from `low` on, near our position i; and the least distance²."""
+    x, y, z = ours[0, i], ours[1, i], ours[2, i]
+    one, zero = np.float32(1), np.float32(0)
+    m0 = m1 = m2 = m3 = m4 = m5 = m6 = m7 = zero
+    least = np.float32(_FARTHEST2).view(np.int32)
+    for j in range(len(weights)):
+        at = np.uint64(low + j)
+        dx, dy, dz = theirs[0, at] - x, theirs[1, at] - y, theirs[2, at] - z
+        d2, weight = dx * dx + dy * dy + dz * dz, weights[j]
+        # Positive floats are ordered as their bits are, and a minimum of integers vectorises.
+        least = min(least, np.float32(d2).view(np.int32))
+        m0 += weight * max(one - d2 * _REACH[0], zero)
+        m1 += weight * max(one - d2 * _REACH[1], zero)
+        m2 += weight * max(one - d2 * _REACH[2], zero)
+        m3 += weight * max(one - d2 * _REACH[3], zero)
+        m4 += weight * max(one - d2 * _REACH[4], zero)
+        m5 += weight * max(one - d2 * _REACH[5], zero)
+        m6 += weight * max(one - d2 * _REACH[6], zero)
+        m7 += weight * max(one - d2 * _REACH[7], zero)
+    for k, value in enumerate((m0, m1, m2, m3, m4, m5, m6, m7, np.int32(least).view(np.float32))):
+        out[row, k] = value
 
 
 @compiled_in_place
-def _near(ours: Traces, us: int, theirs: Traces, them: int, near: Floats) -> None:
-    """For each of our haunts: their share of visits near it by scale, then the least distance²."""
-    low, high = theirs.haunt_starts[them], theirs.haunt_starts[them + 1]
-    xs, ys, zs = (
-        theirs.position[0, low:high],
-        theirs.position[1, low:high],
-        theirs.position[2, low:high],
-    )
-    shares = theirs.share[low:high]
-    one, zero = np.float32(1), np.float32(0)
-    for i in range(ours.haunt_starts[us + 1] - ours.haunt_starts[us]):
-        haunt = ours.haunt_starts[us] + i
-        x, y, z = ours.position[0, haunt], ours.position[1, haunt], ours.position[2, haunt]
-        m0 = m1 = m2 = m3 = m4 = m5 = m6 = zero
-        least = np.int32(0x7F000000)
-        for j in range(high - low):
-            dx, dy, dz = xs[j] - x, ys[j] - y, zs[j] - z
-            d2 = dx * dx + dy * dy + dz * dz
-            # Positive floats are ordered as their bits are, and a minimum of integers vectorises.
-            least = min(least, np.float32(d2).view(np.int32))
-            m0 += shares[j] * max(one - d2 * _REACH[0], zero)
-            m1 += shares[j] * max(one - d2 * _REACH[1], zero)
-            m2 += shares[j] * max(one - d2 * _REACH[2], zero)
-            m3 += shares[j] * max(one - d2 * _REACH[3], zero)
-            m4 += shares[j] * max(one - d2 * _REACH[4], zero)
-            m5 += shares[j] * max(one - d2 * _REACH[5], zero)
-            m6 += shares[j] * max(one - d2 * _REACH[6], zero)
-        near[i, 0], near[i, 1], near[i, 2], near[i, 3] = m0, m1, m2, m3
-        near[i, 4], near[i, 5], near[i, 6] = m4, m5, m6
-        near[i, _SCALES] = np.int32(least).view(np.float32)
+def _places_near(ours: Places, us: Ints, theirs: Places, them: Ints, near: Floats) -> None:
+    row = np.int64(0)
+    for pair in range(len(us)):
+        low = theirs.starts[them[pair]]
+        shares = theirs.share[low : theirs.starts[them[pair] + 1]]
+        for place in range(ours.starts[us[pair]], ours.starts[us[pair] + 1]):
+            _near(ours.position, place, theirs.position, low, shares, near, row)
+            row += 1
 
 
-@inlined
-def _log(value: float | np.float32) -> np.float32:
+@compiled_in_place
+def _log(value: np.float32) -> np.float32:
     """The natural logarithm to within 0.03, read off the bits of a float."""
     return np.float32(np.float32(value).view(np.int32)) * np.float32(8.262958e-8) - np.float32(88)
 
 
 @compiled_in_place
-def _habits(
-    ours: Traces, us: int, own: Floats, theirs: Traces, them: int, near: Floats, out: Floats
-) -> None:
-    start = ours.haunt_starts[us]
-    for i in range(ours.haunt_starts[us + 1] - start):
-        haunt, d2 = start + i, near[i, _SCALES]
-        share, mixture = ours.share[haunt], np.float32(0.05)
-        for k in range(_SCALES - 1, -1, -1):
-            if near[i, k] <= 0:
-                break
-            ratio, part = near[i, k] / ours.crowd[haunt, k], share / own[haunt, k]
-            hit = np.float32(1) - d2 * _REACH[k]
-            mixture += ratio
-            at = k * _PER_SCALE
-            out[at] += share * math.sqrt(near[i, k] / own[haunt, k])
-            out[at + 1] += share * _log(np.float32(1) + ratio)
-            out[at + 2] += share * hit
-            out[at + 3] += part * hit
-            out[at + 4] -= part * hit * _log(ours.crowd[haunt, k])
-        out[HABITS - 3] += share * (_log(mixture) + np.float32(3.03))
-        if near[i, 1] > 0:
-            days = _days_apart(ours, haunt, theirs, them)
-            surprise = -share / own[haunt, 1] * _log(ours.crowd[haunt, 1])
-            out[HABITS - 2] += surprise * (days <= 7)
-            out[HABITS - 1] += surprise * (days <= 90)
+def _habits(ours: Places, us: Ints, own: Floats, near: Floats, out: Floats) -> None:
+    row, one = 0, np.float32(1)
+    for pair in range(len(us)):
+        for place in range(ours.starts[us[pair]], ours.starts[us[pair] + 1]):
+            share, mixture = ours.share[place], np.float32(0.05)
+            for k in range(_SCALES - 1, -1, -1):
+                theirs, crowd = near[row, k], ours.crowd[place, k]
+                if theirs <= 0:
+                    break
+                ratio, part = theirs / crowd, share / own[place, k]
+                hit, at = one - near[row, _SCALES] * _REACH[k], k * _SCALE_WIDTH
+                mixture += ratio
+                out[pair, at] += math.sqrt(theirs * part * share)
+                out[pair, at + 1] += share * _log(one + ratio)
+                out[pair, at + 2] += share * hit
+                out[pair, at + 3] += part * hit
+                out[pair, at + 4] -= part * hit * _log(crowd)
+            out[pair, _MIXTURE] += share * (_log(mixture) + np.float32(3.03))
+            row += 1
 
 
-@inlined
-def _days_apart(ours: Traces, haunt: int, theirs: Traces, them: int) -> np.float32:
-    """The days between our use of a haunt and their use of any within the second scale."""
-    least = np.float32(1e6)
-    for j in range(theirs.haunt_starts[them], theirs.haunt_starts[them + 1]):
-        if _distance2(ours, haunt, theirs, j) * _REACH[1] < 1:
-            before = ours.first_day[haunt] - theirs.last_day[j]
-            least = min(least, max(before, theirs.first_day[j] - ours.last_day[haunt]))
-    return least
+@compiled_in_place
+def _first_from(hours: Floats, low: int, high: int, hour: float) -> int:
+    """The first position, from `low` up to `high`, whose hour is not before this one."""
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if hours[middle] < hour else (low, middle)
+    return low
 
 
-@inlined
-def _distance2(ours: Traces, i: int, theirs: Traces, j: int) -> float:
-    dx = ours.position[0, i] - theirs.position[0, j]
-    dy = ours.position[1, i] - theirs.position[1, j]
-    dz = ours.position[2, i] - theirs.position[2, j]
-    return dx * dx + dy * dy + dz * dz
+@compiled_in_place
+def _distance2(ours: Floats, i: int, theirs: Floats, j: int) -> float:
+    dx, dy, dz = ours[0, i] - theirs[0, j], ours[1, i] - theirs[1, j], ours[2, i] - theirs[2, j]
+    return min(dx * dx + dy * dy + dz * dz, _FARTHEST2)
+
+
+@compiled_in_place
+def _off_route2(ours: Events, event: int, theirs: Events, before: int, after: int) -> float:
+    """The distance² from our event to where they were, if they moved evenly between two events."""
+    span = theirs.hour[after] - theirs.hour[before]
+    along = (ours.hour[event] - theirs.hour[before]) / span if span > 0 else 0.0
+    if _distance2(theirs.position, before, theirs.position, after) >= _FARTHEST2:
+        along = 1.0 * (along > 0.5)
+    total = 0.0
+    for axis in range(3):
+        there = theirs.position[axis, before] * (1 - along) + theirs.position[axis, after] * along
+        total += (ours.position[axis, event] - there) ** 2
+    return min(total, _FARTHEST2)
 
 
 @compiled_in_place
 def _meetings(
-    ours: Traces, us: int, theirs: Traces, them: int, near: Floats, gaps: Floats, out: Floats
+    ours: Events,
+    us: Ints,
+    theirs: Events,
+    them: Ints,
+    crowd: Floats,
+    near: Floats,
+    shift: Ints,
+    gaps: Floats,
+    out: Floats,
 ) -> None:
-    """Compare each of our events with theirs just before and after it."""
-    low, high = theirs.event_starts[them], theirs.event_starts[them + 1]
-    after = low
-    extras = len(GAPS_H) * _PER_GAP
-    for event in range(ours.event_starts[us], ours.event_starts[us + 1]):
-        hour, haunt, weight = ours.hour[event], ours.haunt[event], ours.weight[event]
-        while after < high and theirs.hour[after] < hour:
-            after += 1
-        soonest, clash, same_hour, same_moment = math.inf, 0, False, False
-        for k in range(len(gaps)):
-            gaps[k] = math.inf
-        for step in (-1, 1):
-            other = after - 1 if step < 0 else after
-            for seen in range(_MOST_NEIGHBOURS):
-                if not low <= other < high:
-                    break
-                gap = abs(theirs.hour[other] - hour)
-                if gap > GAPS_H[-1] or (seen >= _NEIGHBOURS and gap > 1):
-                    break
-                d2 = _distance2(ours, haunt, theirs, theirs.haunt[other])
-                soonest = min(soonest, gap)
-                for k in range(len(gaps)):
-                    if d2 * _REACH[MEETING_SCALES[k]] < 1:
-                        gaps[k] = min(gaps[k], gap)
-                if gap < 1 and d2 * _REACH[1] < 1:
-                    same_hour |= math.floor(theirs.hour[other]) == math.floor(hour)
-                    same_moment |= gap < 1 / 3600
-                while (
-                    clash < CLASHES and d2 > (SPEEDS_M_PER_H[clash] * gap + _SLACKS_M[clash]) ** 2
-                ):
-                    clash += 1
-                other += step
+    """Compare our events with theirs just before and after. A long trace is sampled evenly."""
+    for pair in range(len(us)):
+        first, last = ours.starts[us[pair]], ours.starts[us[pair] + 1]
+        low, high = theirs.starts[them[pair]], theirs.starts[them[pair] + 1]
+        after, every = low, 1 + (last - first) // _MOST_EVENTS
+        for event in range(first, last, every):
+            hour, place, weight = ours.hour[event], ours.place[event], ours.weight[event] * every
+            if after < high and theirs.hour[after] < hour:
+                after = _first_from(theirs.hour, after + 1, high, hour)
+            earlier, later = max(after - 1, low), min(after, high - 1)
+            soonest = min(abs(hour - theirs.hour[earlier]), abs(theirs.hour[later] - hour))
+            if soonest > _GAPS_H[-1]:
+                continue
 
-        if soonest == math.inf:
-            continue
-        out[_gap_band(soonest) * _PER_GAP + _PER_GAP - 1] += weight
-        for k in range(len(gaps)):
-            if gaps[k] < math.inf:
-                at = _gap_band(gaps[k]) * _PER_GAP + 2 * k
-                habit = near[haunt - ours.haunt_starts[us], MEETING_SCALES[k]]
-                out[at] += weight
-                out[at + 1] -= weight * _log(min(habit + np.float32(1e-3), np.float32(0.96)))
-        if gaps[0] < 1:
-            surprise = -_log(ours.crowd[haunt, 1])
-            out[extras] += surprise
-            out[extras + 1] += same_hour
-            out[extras + 2] += same_hour * surprise
-            out[extras + 3] += same_moment * surprise
-        if gaps[1] < 36:
-            out[extras + 4] -= weight * _log(ours.crowd[haunt, 3])
-        for k in range(clash):
-            out[MEETINGS + k] += weight
+            clash, same_hour = 0, False
+            for k in range(len(gaps)):
+                gaps[k] = math.inf
+            for step in (-1, 1):
+                other = after - 1 if step < 0 else after
+                for seen in range(_MOST_NEIGHBOURS):
+                    if other < low or other >= high:
+                        break
+                    gap = abs(theirs.hour[other] - hour)
+                    if gap > (1.0 if seen >= _NEIGHBOURS else _GAPS_H[-1]):
+                        break
+                    d2 = _distance2(ours.position, event, theirs.position, other)
+                    for k in range(len(gaps)):
+                        if d2 * _REACH[_MEETING_SCALES[k]] < 1:
+                            gaps[k] = min(gaps[k], gap)
+                    if gap < 1 and d2 * _REACH[1] < 1:
+                        same_hour |= math.floor(theirs.hour[other]) == math.floor(hour)
+                    while clash < 3 and d2 > (SPEEDS_M_PER_H[clash] * gap + SLACKS_M[clash]) ** 2:
+                        clash += 1
+                    other += step
 
-    for at in range(_PER_GAP, extras):
-        out[at] += out[at - _PER_GAP]
+            out[pair, _gap_band(soonest) + _GAP_WIDTH - 1] += weight
+            for k in range(len(gaps)):
+                if gaps[k] < math.inf:
+                    at = _gap_band(gaps[k]) + 2 * k
+                    habit = near[shift[pair] + place, _MEETING_SCALES[k]]
+                    out[pair, at] += weight
+                    out[pair, at + 1] -= weight * _log(np.float32(min(habit + 1e-3, 0.96)))
+            if gaps[0] < 1:
+                rare, company = -_log(crowd[place, 1]), ours.company[event]
+                out[pair, _EXTRAS] += rare
+                out[pair, _EXTRAS + 1] += same_hour
+                out[pair, _EXTRAS + 2] += same_hour * rare
+                out[pair, _EXTRAS + 3] += (gaps[0] < 1 / 3600) * rare
+                out[pair, _EXTRAS + 4] -= _log(company + np.float32(2e-3))
+                out[pair, _EXTRAS + 5] += 10 * company
+            if gaps[1] < 36:
+                out[pair, _EXTRAS + 6] -= weight * _log(crowd[place, 3])
+            for k in range(clash):
+                out[pair, _FIRST_CLASH + k] += weight
+
+            if soonest <= _LONGEST_GAP_H:
+                d2 = _off_route2(ours, event, theirs, earlier, later)
+                for k in range(len(_ERRORS_M)):
+                    spread = _ERRORS_M[k] + _DRIFTS_M_PER_H[k] * min(soonest, _LONGEST_DRIFT_H)
+                    fit = _route_fit(d2, spread, crowd, place)
+                    out[pair, _FIRST_ROUTE + 2 * k + (fit < 0)] += abs(fit)
+                out[pair, _FIRST_ROUTE + 2 * len(_ERRORS_M)] += 1
 
 
-@inlined
+@compiled_in_place
 def _gap_band(hours: float) -> int:
+    """The first column of the shortest gap that is as long as this."""
     band = 0
-    for k in range(len(GAPS_H) - 1):
-        band += hours > GAPS_H[k]
-    return band
+    for k in range(len(_GAPS_H) - 1):
+        band += hours > _GAPS_H[k]
+    return band * _GAP_WIDTH
+
+
+@compiled_in_place
+def _route_fit(d2: float, spread: float, crowd: Floats, place: int) -> np.float32:
+    """The log of how much likelier a sighting is beside the route than from the crowd there.
+
+    Its distance from the route has Student's distribution, as people take detours.
+    """
+    k = 2
+    while SCALES_M[k] < 2 * spread:
+        k += 1
+    tail = 1 + d2 / (3 * spread * spread)
+    density = 1 / (2 * math.pi * spread * spread * tail * tail * math.sqrt(tail))
+    return _log(np.float32(0.05 + density * (CELL_PER_SCALE * SCALES_M[k]) ** 2 / crowd[place, k]))
+
+
+@compiled_in_place
+def _events(
+    ours: Events, events: Ints, theirs: Events, them: Ints, scratch: Floats, out: Floats
+) -> None:
+    for row in range(len(events)):
+        event, low, high = events[row], theirs.starts[them[row]], theirs.starts[them[row] + 1]
+        hour = ours.hour[event]
+        after = _first_from(theirs.hour, low, high, hour)
+        begin = max(after - _WINDOW, low)
+        weights = scratch[: min(after + _WINDOW, high) - begin]
+        lately = two_days = three_weeks = on_the_hour = np.float32(0)
+        for j in range(len(weights)):
+            at = np.uint64(begin + j)
+            gap, day = np.float32(abs(theirs.hour[at] - hour)), theirs.weight[at] ** 2
+            weights[j] = day / (np.float32(1) + gap * np.float32(1 / _LATELY_H))
+            lately += weights[j]
+            two_days += day * (gap < 48)
+            three_weeks += day * (gap < 480)
+            # One post to two services, of which one has the wrong time zone.
+            on_the_hour += (gap < 12) & (abs(gap - np.rint(gap)) < 0.04)
+        _near(ours.position, event, theirs.position, begin, weights, out, row)
+        for k in range(_SCALES):
+            out[row, k] /= lately
+
+        earlier, later = max(after - 1, low), min(after, high - 1)
+        is_earlier = hour - theirs.hour[earlier] < theirs.hour[later] - hour
+        nearer, further = (earlier, later) if is_earlier else (later, earlier)
+        rest = (
+            np.float64(lately),
+            np.float64(two_days),
+            np.float64(three_weeks),
+            np.float64(on_the_hour),
+            abs(theirs.hour[nearer] - hour),
+            abs(theirs.hour[further] - hour) if earlier < later else 1e5,
+            _distance2(ours.position, event, theirs.position, nearer),
+            _distance2(ours.position, event, theirs.position, further),
+            _off_route2(ours, event, theirs, earlier, later),
+            _distance2(theirs.position, earlier, theirs.position, later),
+        )
+        for k in range(len(rest)):
+            out[row, _SCALES + 1 + k] = rest[k]

@@ -1,4 +1,4 @@
-"""What the networks read about a pair: the evidence, with the context that gives it meaning."""
+"""What the pair network reads: the evidence, with the context that gives it meaning."""
 
 from dataclasses import dataclass
 
@@ -7,72 +7,103 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cluster import map_anywhere
 from linkcore.core.parallel import map_blocks
-from linkcore.core.runs import distinct
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.candidates import candidate_keys
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
-from linkcore.linkage.result import Linkage
 
-_DAY_PARTS = 8
-_PORTRAIT = 10
-TIMING = evidence.WIDTH + 2 * _PORTRAIT + np.arange(4)
-"""The features that compare the two accounts' periods and rhythms."""
-WIDTH = int(TIMING[-1]) + 3
-_BLOCK_PAIRS = 10_000
+_SUMMARY_SCALES = (1, 3, 5)
+_SUMMARY = [
+    "events",
+    "places",
+    "days",
+    "period",
+    "company",
+    *(f"{what} {evidence.SCALE_NAMES[k]}" for k in _SUMMARY_SCALES for what in ("areas", "rarity")),
+]
+TIMING = ["days together", "days apart", "days between middles", "likeness of weeks"]
+FILE_CONTEXT = ["place ids", "same period", "zoom"]
+NAMES = [
+    *evidence.NAMES,
+    *(f"{whose}: {name}" for whose in ("quiet", "busy") for name in _SUMMARY),
+    *TIMING,
+    *FILE_CONTEXT,
+]
+_PAIRS_AT_ONCE = 4000
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
+    """One file, with what is known of each account by itself."""
+
     traces: Traces
     nearness: Floats
-    portrait: Floats
+    """Of each person's places to their own visits."""
+    summary: Floats
     """How many visits and places each person has, how varied and rare, and over how long."""
     period_h: Floats
     """Each person's first, middle and last hour."""
-    rhythm: Floats
+    hours: Floats
+    """Each person's share of events within about two hours of each hour of the day."""
+    week: Floats
     """The root of each person's share of events in each part of a weekday and of a weekend day."""
 
     @classmethod
     def of(cls, traces: Traces) -> "Side":
-        near = evidence.nearness(traces)
-        haunts, events = traces.haunt_starts[:-1], traces.event_starts
-        outings = np.add.reduceat(traces.weight**2, events[:-1])
-        period = traces.hour[
-            np.stack([events[:-1], (events[:-1] + events[1:]) // 2, events[1:] - 1], 1)
-        ]
+        places, events = traces
+        everyone, first, last = (
+            np.arange(len(events.starts) - 1),
+            events.starts[:-1],
+            events.starts[1:],
+        )
+        near = evidence.nearness(places, everyone, places, everyone)[1]
+        period = events.hour[np.stack([first, (first + last) // 2, last - 1], 1)]
         columns = [
-            np.diff(events),
-            np.diff(traces.haunt_starts),
-            outings,
+            last - first,
+            np.diff(places.starts),
+            np.add.reduceat(events.weight**2, first),
             np.ptp(period, axis=1) / 24,
+            10 * np.maximum.reduceat(events.company, first),
         ]
-        for k in (1, 3, 5):
-            columns.append(np.add.reduceat(traces.share / near[:, k], haunts))
-            rarity = np.log1p(near[:, k] / traces.crowd[:, k])
-            columns.append(np.add.reduceat(traces.share * rarity, haunts))
-        weekend = (traces.hour // 24 + 3) % 7 >= 5
-        part = (traces.hour % 24 * (_DAY_PARTS / 24)).astype(np.int32) + _DAY_PARTS * weekend
-        rhythm = by_person(events, part, traces.weight, 2 * _DAY_PARTS).toarray()
-        rhythm = np.sqrt(rhythm / rhythm.sum(axis=1, keepdims=True)).astype(np.float32)
-        return cls(traces, near, np.stack(columns, axis=1).astype(np.float32), period, rhythm)
+        for k in _SUMMARY_SCALES:
+            for value in 1 / near[:, k], np.log1p(near[:, k] / places.crowd[:, k]):
+                columns.append(np.add.reduceat(places.share * value, places.starts[:-1]))
+
+        day, hour = np.divmod(np.floor(events.hour).astype(np.int64), 24)
+        shares = by_person(events.starts, hour + 24 * ((day + 3) % 7 >= 5), events.weight, 48)
+        shares = (shares.toarray() / shares.sum(axis=1)[:, None]).astype(np.float32)
+        daily = shares[:, :24] + shares[:, 24:]
+        hours = sum(np.roll(daily, lag, axis=1) * (1 - abs(lag) / 3) for lag in range(-2, 3))
+        week = np.sqrt(shares.reshape(-1, 16, 3).sum(axis=2))
+        return cls(traces, near, np.stack(columns, axis=1, dtype=np.float32), period, hours, week)
+
+    @property
+    def event_counts(self) -> Floats:
+        return self.summary[:, 0]
+
+    @property
+    def days(self) -> Floats:
+        return self.summary[:, 2]
 
 
 @dataclass(frozen=True, eq=False)
 class Describer:
     sides: tuple[Side, Side]
-    by_place: bool
-    same_period: float
+    context: Floats
+    """The values of `FILE_CONTEXT`."""
 
     @classmethod
     def of(cls, traces: TracePair) -> "Describer":
         first, second = map_blocks(Side.of, traces.sides, "Tracing")
-        return cls((first, second), traces.by_place, traces.same_period)
+        context = traces.by_place, 10 * traces.same_period, traces.spots.zoom - 1
+        return cls((first, second), np.array(context, np.float32))
+
+    def busier_first(self, a: Ints, b: Ints) -> np.ndarray:
+        """Which pairs to turn round. The quieter account leads, so the files' order is no matter."""
+        return self.sides[0].event_counts[a] > self.sides[1].event_counts[b]
 
     def features(self, a: Ints, b: Ints) -> Floats:
-        """One row a pair, with the quieter account first, so that the files' order is no matter."""
-        first, second = self.sides
-        swap = first.portrait[a, 0] > second.portrait[b, 0]
-        rows = np.empty((len(a), WIDTH), np.float32)
+        """A row of `NAMES` for each pair."""
+        (first, second), swap = self.sides, self.busier_first(a, b)
+        rows = np.empty((len(a), len(NAMES)), np.float32)
         rows[~swap] = self._features(first, second, a[~swap], b[~swap])
         rows[swap] = self._features(second, first, b[swap], a[swap])
         return np.log1p(np.maximum(rows, 0, out=rows), out=rows)
@@ -80,44 +111,35 @@ class Describer:
     def _features(self, quiet: Side, busy: Side, a: Ints, b: Ints) -> Floats:
         ours, theirs = quiet.period_h[a] / 24, busy.period_h[b] / 24
         together = np.minimum(ours[:, 2], theirs[:, 2]) - np.maximum(ours[:, 0], theirs[:, 0])
-        context = [
+        timing = [
             together,
             -together,
             np.abs(ours[:, 1] - theirs[:, 1]),
-            np.einsum("ij,ij->i", quiet.rhythm[a], busy.rhythm[b]),
-            np.full(len(a), self.by_place),
-            np.full(len(a), 10 * self.same_period),
+            np.einsum("ij,ij->i", quiet.week[a], busy.week[b]),
         ]
-        measured = evidence.measure(
-            quiet.traces, busy.traces, (quiet.nearness, busy.nearness), a, b
-        )
-        parts = [measured, quiet.portrait[a], busy.portrait[b], np.stack(context, axis=1)]
+        parts = [
+            evidence.measure_pairs(
+                quiet.traces, busy.traces, (quiet.nearness, busy.nearness), a, b
+            ),
+            quiet.summary[a],
+            busy.summary[b],
+            np.stack(timing, axis=1),
+            np.tile(self.context, (len(a), 1)),
+        ]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    """Pairs of person `a[i]` and person `b[i]`, with a row of features each."""
-
-    a: Ints
-    b: Ints
-    features: Floats
-    people: tuple[int, int]
+def in_blocks(size: int, *columns: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+    """Columns of equal length, cut into at least one block of at most `size` rows."""
+    starts = range(0, max(len(columns[0]), 1), size)
+    return [tuple(column[start : start + size] for column in columns) for start in starts]
 
 
-def describe_candidates(
-    traces: TracePair, most: int = 40, also: Linkage | None = None
-) -> Candidates:
-    """The indexes' candidates, and the links of `also`."""
-    width, keys = traces.people[1], candidate_keys(traces, most)
-    if also is not None:
-        keys.append(also.a * np.int64(width) + also.b)
-    a, b = np.divmod(distinct(np.concatenate(keys)), width)
-    cuts = np.arange(_BLOCK_PAIRS, len(a), _BLOCK_PAIRS)
-    blocks = np.split(np.stack([a, b]), cuts, axis=1)
-    parts = map_anywhere(_describe_block, Describer.of(traces), blocks, "Measuring the evidence")
-    return Candidates(a, b, np.concatenate(parts), traces.people)
+def describe_pairs(describer: Describer, a: Ints, b: Ints) -> Floats:
+    """`Describer.features` at half precision, on all cores or a cluster."""
+    blocks = in_blocks(_PAIRS_AT_ONCE, a, b)
+    return np.concatenate(map_anywhere(_describe, describer, blocks, "Measuring the evidence"))
 
 
-def _describe_block(describer: Describer, pairs: Ints) -> Floats:
-    return describer.features(pairs[0], pairs[1]).astype(np.float16)
+def _describe(describer: Describer, pairs: tuple[Ints, ...]) -> Floats:
+    return describer.features(*pairs).astype(np.float16)

@@ -1,37 +1,61 @@
-"""Where people have no habits, the paper's score is the true likelihood ratio, so it is heard."""
+"""Where people have no habits, the paper's score is the exact likelihood ratio.
+
+If the files fit that model, its candidates join the others, and its ratio is averaged with the
+networks'.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
-from linkcore.core.arrays import Floats
-from linkcore.linkage.combined.features import Candidates
+from linkcore.core.arrays import Ints
+from linkcore.linkage.combined.weighing import Candidates
+from linkcore.linkage.engine.scan import scan
 from linkcore.linkage.paper.assumptions import (
     FEWEST_PEOPLE,
     compare_pairs,
     count_returns,
     random_pairs,
 )
-from linkcore.linkage.paper.poisson import PoissonModel, fit_model, link_with, pair_scores
+from linkcore.linkage.paper.poisson import PoissonModel, fit_model, pair_scores
 from linkcore.linkage.paper.visits import Visits
-from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.table import Records
 
+_CANDIDATES = 4
+_WORK_PER_PERSON = 50_000
 
-def poisson_if_it_fits(first: Records, second: Records, seed: int) -> Linkage | None:
-    """The Poisson matcher's links, if the files behave as its model says."""
+
+def poisson_if_it_fits(first: Records, second: Records, seed: int) -> PoissonModel | None:
+    """The paper's model of the files, if they behave as it says."""
     settings = LinkSettings(seed=seed)
     visits = Visits.count(first, second, settings)
-    if not count_returns(visits).agrees:
+    if min(first.people, second.people) < FEWEST_PEOPLE or not count_returns(visits).agrees:
         return None
     model = fit_model(visits, settings)
-    strangers = compare_pairs(
-        model, *random_pairs(model, np.random.default_rng(seed)), same=False, seed=seed
-    )
-    return link_with(model) if strangers.people >= FEWEST_PEOPLE and strangers.agrees else None
+    pairs = random_pairs(model, np.random.default_rng(seed))
+    return model if compare_pairs(model, *pairs, same=False, seed=seed).agrees else None
 
 
-def mixed_with(log_ratio: Floats, found: Candidates, poisson: Linkage | None) -> Floats:
-    """The likelihood ratio if the network and the paper's model are equally likely to be right."""
-    if poisson is None or not isinstance(poisson.model, PoissonModel):
-        return log_ratio
-    return np.logaddexp(log_ratio, pair_scores(poisson.model, found.a, found.b)) - np.log(2)
+def with_its_candidates(
+    model: PoissonModel | None, a: Ints, b: Ints, rank: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """These candidates and the model's. Where its bins are very crowded, it has none to add."""
+    if model is None or model.scores.row_work.mean() > _WORK_PER_PERSON:
+        return a, b, rank
+    scores, width = model.scores, model.scores.shape[1]
+    best = scan(scores, np.arange(scores.shape[0]), -scores.column_term, _CANDIDATES).columns
+    row, slot = np.nonzero(best >= 0)
+    keys = row * width + best[row, slot]
+    others = ~np.isin(a * width + b, keys)
+    columns = zip((a, b, rank), (*np.divmod(keys, width), np.zeros_like(keys)), strict=True)
+    a, b, rank = (np.append(old[others], new) for old, new in columns)
+    return a, b, rank
+
+
+def averaged_with(model: PoissonModel | None, found: Candidates) -> Candidates:
+    """The likelihood ratios if the networks and the model are equally likely to be right."""
+    if model is None:
+        return found
+    theirs = pair_scores(model, found.a, found.b)
+    return replace(found, log_ratio=np.logaddexp(found.log_ratio, theirs) - np.log(2))

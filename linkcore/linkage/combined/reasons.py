@@ -6,22 +6,40 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.network import Network
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.features import TIMING, Describer
-from linkcore.linkage.combined.network import Network
+from linkcore.linkage.combined.features import NAMES, TIMING, Describer
 from linkcore.linkage.combined.traces import TracePair, keep_people
 
 _MOST_RIVALS = 20
-_WALKING_M_PER_H = evidence.SPEEDS_M_PER_H[0]
+_EVENTS_AT_ONCE = 2_000_000
+
+
+def _habits(scales: slice, *others: str) -> list[str]:
+    endings = (*(f" {scale}" for scale in evidence.SCALE_NAMES[scales]), *others)
+    names = [name for name in evidence.HABITS if name.endswith(endings)]
+    return [f"{whose}: {name}" for whose in ("quiet", "busy") for name in names]
+
+
+GROUPS = {
+    "The same places": _habits(slice(2), "mixture"),
+    "The same neighbourhoods": _habits(slice(2, 4)),
+    "The same towns and regions": _habits(slice(4, None)),
+    "Together at the same time": [*evidence.SOON, *evidence.ROUTES],
+    "Together on the same days": [name for name in evidence.MEETINGS if name not in evidence.SOON],
+    "Clashes": evidence.CLASHES,
+    "When they are active": TIMING,
+}
+"""The features behind each reason."""
 
 
 def reasons(
-    traces: TracePair, candidates: tuple[Ints, Ints], general: Network, a: int, b: int
+    traces: TracePair, candidates: tuple[Ints, Ints], network: Network, a: int, b: int
 ) -> pd.DataFrame:
     """Each `reason`, what was `found`, and its `weight`.
 
-    The weights are Shapley values: they add up to the lead of this pair's score over that of a
-    pair with the average evidence of these two people's other candidates.
+    The weights are Shapley values. They add up to the lead of this pair, in the pair network's log
+    likelihood ratio, over a pair with the average evidence of these two people's other candidates.
     """
     first, second = candidates
     rivals = np.flatnonzero((first == a) != (second == b))
@@ -32,10 +50,10 @@ def reasons(
     features = Describer.of(few).features(in_a, in_b)
     usual = features[1:].mean(axis=0) if len(rivals) else np.zeros(features.shape[1], np.float32)
 
-    groups = {**evidence.GROUPS, "When they are active": TIMING}
-    weights = _shapley(general, features[0], usual, list(groups.values()))
+    columns = [np.flatnonzero(np.isin(NAMES, names)) for names in GROUPS.values()]
+    weights = _shapley(network, features[0], usual, columns)
     findings = _findings(keep_people(traces, np.array([a]), np.array([b])))
-    table = pd.DataFrame({"reason": list(groups), "found": findings, "weight": weights})
+    table = pd.DataFrame({"reason": list(GROUPS), "found": findings, "weight": weights})
     if traces.by_place:
         # Place ids have no distances, so the three sizes of place are one reason.
         table.loc[0, "weight"] = weights[:3].sum()
@@ -49,7 +67,7 @@ def _shapley(network: Network, actual: Floats, usual: Floats, groups: list[Ints]
     inputs = np.tile(actual, (2**count, 1))
     for group, columns in enumerate(groups):
         inputs[np.ix_(present[:, group] == 0, columns)] = usual[columns]
-    scores = network(inputs)
+    scores = network(inputs)[:, 0]
     orders = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)])
     weights = np.empty(count)
     for group in range(count):
@@ -61,36 +79,50 @@ def _shapley(network: Network, actual: Floats, usual: Floats, groups: list[Ints]
 
 def _findings(pair: TracePair) -> list[str]:
     """A sentence for each group of evidence, about a pair of files with one person each."""
-    ours, theirs = pair.sides
-    apart_m = np.linalg.norm(ours.position[:, :, None] - theirs.position[:, None], axis=0)
+    from scipy.spatial.distance import cdist
+
+    (our_places, ours), (their_places, theirs) = pair.sides
+
+    def length(metres: float) -> str:
+        metres /= pair.spots.zoom
+        return f"{metres:.0f} m" if metres < 1000 else f"{metres / 1000:.2g} km"
+
+    apart_m = cdist(our_places.position.T, their_places.position.T)
     lines = []
-    for reach_m, reach in ((150, "150 m"), (1500, "1.5 km"), (20_000, "20 km")):
+    for reach_m in (150, 1500, 20_000):
         near = apart_m < reach_m
         where = (
             "at places that the other visits"
             if pair.by_place
-            else f"within {reach} of a place of the other's"
+            else f"within {length(reach_m)} of a place of the other's"
         )
         lines.append(
-            f"{ours.share @ near.any(axis=1):.0%} of A's visits and "
-            f"{theirs.share @ near.any(axis=0):.0%} of B's are {where}"
+            f"{our_places.share @ near.any(axis=1):.0%} of A's visits and "
+            f"{their_places.share @ near.any(axis=0):.0%} of B's are {where}"
         )
 
-    distance_m = apart_m[np.ix_(ours.haunt, theirs.haunt)]
-    gap_h = np.abs(ours.hour[:, None] - theirs.hour)
+    met = []
+    blocks = 1 + len(ours.hour) * len(theirs.hour) // _EVENTS_AT_ONCE
+    for events in np.array_split(np.arange(len(ours.hour)), min(blocks, len(ours.hour))):
+        hours = ours.hour[events]
+        others = slice(*np.searchsorted(theirs.hour, [hours[0] - 37, hours[-1] + 37]))
+        distance_m = cdist(ours.position[:, events].T, theirs.position[:, others].T)
+        gap_h = np.abs(hours[:, None] - theirs.hour[others])
+        too_far = distance_m > evidence.SLACKS_M[0] + evidence.SPEEDS_M_PER_H[0] * gap_h
+        kinds = (distance_m < 1500, 1), (distance_m < 20_000, 36), (too_far, 6)
+        met.append([(where & (gap_h <= most_h)).any(axis=1) for where, most_h in kinds])
+    counts = [len(np.unique(ours.hour[kind] // 24)) for kind in np.hstack(met)]
+    soon, same_days, clashing = (f"On {n:,} day{'s' * (n != 1)} they were" for n in counts)
 
-    def days(events: np.ndarray) -> str:
-        count = len(np.unique(ours.hour[events.any(axis=1)] // 24))
-        return f"On {count:,} day{'s' * (count != 1)}"
-
-    close, region = ("at one place",) * 2 if pair.by_place else ("within 1.5 km", "within 20 km")
-    too_far = distance_m > 500 + _WALKING_M_PER_H * gap_h
+    close, region = (
+        "at one place" if pair.by_place else f"within {length(metres)}" for metres in (1500, 20_000)
+    )
     together = min(ours.hour[-1], theirs.hour[-1]) - max(ours.hour[0], theirs.hour[0])
     relation = "overlap by" if together > 0 else "are apart by"
     return [
         *lines,
-        f"{days((gap_h <= 1) & (distance_m < 1500))} they were {close} and within an hour",
-        f"{days((gap_h <= 36) & (distance_m < 20_000))} they were {region} and within 36 hours",
-        f"{days(too_far & (gap_h <= 6))} they were far apart at nearly the same time",
+        f"{soon} {close} and within an hour",
+        f"{same_days} {region} and within 36 hours",
+        f"{clashing} far apart at nearly the same time",
         f"Their periods {relation} {abs(together) / 24:,.0f} days",
     ]

@@ -1,0 +1,1 @@
+"""Prepares the public data, and fits the weights that ship with Linkcore."""

@@ -1,0 +1,128 @@
+"""Fits networks whose output, added to log-odds that are already known, predicts true pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.network import Adam, Network
+from linkcore.core.runs import expand_runs, starts_of
+from linkcore.linkage.combined.events import POOLS, EventModel, EventRows, summed_inputs
+from training.changes import Rng
+
+PAIR_DECAY, PAIR_JITTER = 0.3, 0.0
+EVENT_DECAY, EVENT_JITTER, EVENT_SIZES = 0.1, 0.0, (48, 16, 64)
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What each drawn pair should be judged as."""
+
+    offset: Floats
+    is_true: Flags
+    weight: Floats
+
+    def slope(self, batch: Ints, output: Floats) -> Floats:
+        """The gradient of the weighted cross-entropy."""
+        error = expit(output[:, 0] + self.offset[batch]) - self.is_true[batch]
+        return (error * self.weight[batch]).astype(np.float32)[:, None]
+
+
+class Jitter:
+    """Noise on standardised features. The same few real people come again and again, and would
+    otherwise be learnt by heart."""
+
+    def __init__(self, width: int, spread: float, rng: Rng) -> None:
+        self._rng, self._noise = rng, spread * rng.standard_normal((30_000, width), np.float32)
+
+    def __call__(self, inputs: Floats) -> Floats:
+        inputs += self._noise.take(self._rng.integers(len(self._noise), size=len(inputs)), axis=0)
+        return inputs
+
+
+class Standardiser:
+    def __init__(self, sample: Floats) -> None:
+        sample = sample.astype(np.float32)
+        self.centre, self.scale = sample.mean(axis=0), sample.std(axis=0) + 0.1
+
+    def __call__(self, inputs: Floats) -> Floats:
+        values = inputs.astype(np.float32)
+        values -= self.centre
+        values /= self.scale
+        return values
+
+    def folded_into(self, network: Network) -> Network:
+        return network.on_raw_inputs(self.centre, self.scale)
+
+
+def batches(count: int, size: int, rng: Rng) -> list[Ints]:
+    return np.array_split(rng.permutation(count), 1 + count // size)
+
+
+def _quiet_at_first(widths: Sequence[int], rng: Rng) -> Network:
+    network = Network.at_random(widths, rng)
+    network.layers[-1][:] *= 0.1
+    return network
+
+
+class PairLearner:
+    """For a network that reads one row of features a pair."""
+
+    def __init__(self, sample: Floats, hidden: Sequence[int], rng: Rng) -> None:
+        self._rng, self._standardise = rng, Standardiser(sample)
+        self._network = _quiet_at_first([sample.shape[1], *hidden, 1], rng)
+        self._adam = Adam(self._network.layers, decay=PAIR_DECAY)
+        self._jitter = Jitter(sample.shape[1], PAIR_JITTER, rng)
+
+    @property
+    def network(self) -> Network:
+        return self._standardise.folded_into(self._network)
+
+    def one_pass(self, inputs: Floats, targets: Targets, rate: float) -> None:
+        for batch in batches(len(inputs), 1024, self._rng):
+            values = self._network.activations(self._jitter(self._standardise(inputs[batch])))
+            slopes, _ = self._network.gradients(values, targets.slope(batch, values[-1]))
+            self._adam.step(slopes, rate)
+
+
+def take_pairs(rows: EventRows, pairs: Ints) -> EventRows:
+    runs = (2 * pairs[:, None] + np.arange(2)).ravel()
+    sizes = rows.starts[runs + 1] - rows.starts[runs]
+    at = expand_runs(rows.starts[runs], sizes)[1]
+    return EventRows(starts_of(sizes), rows.features.take(at, axis=0), rows.weights.take(at, axis=0))
+
+
+def event_gradients(
+    model: EventModel, rows: EventRows, log_ratio: Floats, targets: Targets, batch: Ints
+) -> list[Floats]:
+    """Back through the second network, the sums and the first network."""
+    each, pooling = model.each.activations(rows.features), rows.pooling()
+    sums = pooling @ np.maximum(each[-1], 0)
+    summed = model.summed.activations(summed_inputs(sums, log_ratio))
+    later, slope = model.summed.gradients(summed, targets.slope(batch, summed[-1]))
+    slope = (slope @ model.summed.layers[0][: sums.size // len(batch)].T).reshape(sums.shape)
+    slope = pooling.T @ (slope / (1 + sums)) * (each[-1] > 0)
+    return [*model.each.gradients(each, slope)[0], *later]
+
+
+def fit_event_model(
+    rows: EventRows, log_ratio: Floats, targets: Targets, pairs: Ints, passes: int, rng: Rng
+) -> EventModel:
+    """Fitted on the given `pairs` of the rows."""
+    hidden, signs, head = EVENT_SIZES
+    jitter = Jitter(rows.features.shape[1], EVENT_JITTER, rng)
+    standardise = Standardiser(take_pairs(rows, pairs[:: 1 + len(pairs) // 5000]).features)
+    model = EventModel(
+        Network.at_random([rows.features.shape[1], hidden, signs], rng),
+        _quiet_at_first([2 * POOLS * signs + 1, head, 1], rng),
+    )
+    adam = Adam([*model.each.layers, *model.summed.layers], decay=EVENT_DECAY)
+    steps = [pairs[batch] for _ in range(passes) for batch in batches(len(pairs), 128, rng)]
+    for step, batch in enumerate(steps):
+        some = take_pairs(rows, batch)
+        some = replace(some, features=jitter(standardise(some.features)))
+        slopes = event_gradients(model, some, log_ratio[batch], targets, batch)
+        adam.step(slopes, 3e-3 * (1 - step / len(steps)))
+    return replace(model, each=standardise.folded_into(model.each))
