@@ -27,7 +27,7 @@ st.dataframe(
     table,
     hide_index=True,
     column_config={
-        **dict.fromkeys(("People", "Records", "Median records a person"), number),
+        **dict.fromkeys(table.select_dtypes("number").columns, number),
         "Locations": st.column_config.NumberColumn(
             format="localized", help="Distinct place ids, or positions about 10 m apart."
         ),

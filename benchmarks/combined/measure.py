@@ -15,7 +15,7 @@ import pandas as pd
 import people
 
 import linkcore
-from linkcore.io.samples import SAMPLES
+from linkcore.io.samples import PAIRS
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.network import load_weights
@@ -81,7 +81,7 @@ def cases(data):
         known = simulate_second_file(records, "other_period", RiskSettings())
         folds = data.folds(records)[np.isin(records.user_ids, known.a.user_ids)]
         yield f"{name}, halves set far apart", known, folds
-    for name in SAMPLES:
+    for name in PAIRS:
         yield f"sample {name}", linkcore.load_sample(name), None
     yield (
         "pure model",

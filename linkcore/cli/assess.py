@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from linkcore.cli.options import Commands, add_command, add_scheduler, add_seed
 from linkcore.cli.reading import (
     add_reading_options,
+    for_second_file,
     print_notices,
     read_file,
     read_true_pairs,
@@ -118,7 +119,7 @@ def _read(args: argparse.Namespace, plan: Plan) -> Study:
     a = read_file(args.file, _with_planned_columns(plan.columns, args))
     if args.second is None:
         return Study(a)
-    b = read_file(args.second, _with_planned_columns(plan.second_columns, args))
+    b = read_file(args.second, _with_planned_columns(plan.second_columns, for_second_file(args)))
     print_notices(pair_notices(a, b))
     return Study(a, b, read_true_pairs(args.truth, a, b))
 

@@ -13,7 +13,13 @@ from linkcore.cli.options import (
     add_seed,
     given,
 )
-from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
+from linkcore.cli.reading import (
+    add_reading_options,
+    for_second_file,
+    print_notices,
+    read_file,
+    read_true_pairs,
+)
 from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -77,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     names = "cell_m", "max_n", "top_n", "drop_share", "seed", "kernels", "directed", "labelled"
     options = given(args, *names)
     if args.b is not None:
-        options["second"] = read_file(args.b, args)
+        options["second"] = read_file(args.b, for_second_file(args))
         options["truth"] = read_true_pairs(args.truth, records, options["second"])
     analysis = analyse_graphs(records, **options)
     print_notices(analysis.notices)

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         write_table(records.to_frame(), args.out, inputs=(args.file, args.towers))
     facts = _facts(records)
-    print(json.dumps(facts, indent=2) if args.json else _summary(records.name, facts))
+    print(json.dumps(facts, indent=2) if args.json else _summary(records, facts))
     return 0
 
 
@@ -43,21 +43,28 @@ def _facts(records: Records) -> dict[str, Any]:
     return {
         "records": len(records),
         "users": records.people,
+        "unit": records.unit,
+        "trips": None if records.trip_end is None else len(records) // 2,
+        "kept": [column.name for column in records.kept],
         "start": start,
         "end": end,
         **(asdict(records.report) if records.report else {}),
     }
 
 
-def _summary(name: str, facts: dict[str, Any]) -> str:
+def _summary(records: Records, facts: dict[str, Any]) -> str:
+    ends = 2 if facts["trips"] else 1
     counts = {
-        "Rows read": facts["rows_read"],
-        **{f"Dropped, {reason}": count for reason, count in facts["dropped"].items()},
+        "Rows read": facts["rows_read"] // ends,
+        **{f"Dropped, {reason}": count // ends for reason, count in facts["dropped"].items()},
+        **({"Trips": facts["trips"]} if facts["trips"] else {}),
         "Records": facts["records"],
-        "People": facts["users"],
+        records.unit.capitalize(): facts["users"],
     }
     lines = {label: f"{count:,}" for label, count in counts.items()}
     lines["Period"] = f"{facts['start']} to {facts['end']}"
     lines["Columns"] = ", ".join(f"{role} = {column!r}" for role, column in facts["used"].items())
+    if records.kept:
+        lines["Kept"] = ", ".join(map(repr, facts["kept"]))
     width = max(map(len, lines))
-    return "\n".join([name, *(f"  {label:<{width}}  {text}" for label, text in lines.items())])
+    return "\n".join([records.name, *(f"  {key:<{width}}  {text}" for key, text in lines.items())])

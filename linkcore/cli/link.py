@@ -15,7 +15,13 @@ from linkcore.cli.options import (
     add_seed,
     given,
 )
-from linkcore.cli.reading import add_reading_options, print_notices, read_file, read_true_pairs
+from linkcore.cli.reading import (
+    add_reading_options,
+    for_second_file,
+    print_notices,
+    read_file,
+    read_true_pairs,
+)
 from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -79,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
         raise SettingsError("The eccentricity must be a number.")
-    a, b = read_file(args.a, args), read_file(args.b, args)
+    a, b = read_file(args.a, args), read_file(args.b, for_second_file(args))
     print_notices(pair_notices(a, b))
     truth = read_true_pairs(args.truth, a, b)
     with on_cluster(args.scheduler):

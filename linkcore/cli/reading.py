@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
+from linkcore.cli.options import given
+
 if TYPE_CHECKING:
     from linkcore.io.options import ReadOptions
     from linkcore.records.study import Truth
@@ -20,6 +22,11 @@ _COLUMNS = {
     "lat": "the latitude",
     "lon": "the longitude",
     "place": "the place or tower id; analyses then use it instead of coordinates",
+    "end-time": "the time at which a trip ends, or its duration",
+    "end-date": "the date on which a trip ends",
+    "end-lat": "the latitude of a trip's end",
+    "end-lon": "the longitude of a trip's end",
+    "end-place": "the place id of a trip's end",
 }
 
 
@@ -27,6 +34,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading files", "Needed only when a file is ambiguous.")
     for role, meaning in _COLUMNS.items():
         group.add_argument(f"--{role}-col", metavar="NAME", help=f"column with {meaning}")
+    group.add_argument(
+        "--no-id", action="store_const", const=True, help="count each trip or record by itself"
+    )
+    group.add_argument("--id-is", choices=["person", "vehicle"], help="what an id stands for")
+    group.add_argument(
+        "--keep", metavar="NAME", action="append", help="a further column to keep; may be repeated"
+    )
     group.add_argument(
         "--timezone", metavar="ZONE", help="zone of times that state none (default: UTC)"
     )
@@ -65,12 +79,18 @@ def reading_options(path: str, args: argparse.Namespace) -> ReadOptions:
     from linkcore.io.options import ReadOptions
     from linkcore.io.towers import read_towers
 
-    chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
+    chosen = given(args, *(field.name for field in fields(ReadOptions)))
     chosen["towers"] = read_towers(args.towers) if args.towers else None
     chosen["swap_lat_lon"] |= any(
         Path(named).resolve() == Path(path).resolve() for named in args.swap_lat_lon_in
     )
     return ReadOptions(**chosen)
+
+
+def for_second_file(args: argparse.Namespace) -> argparse.Namespace:
+    """The options without those that only describe the file to be shared."""
+    own = [name for name in vars(args) if name in ("keep", "no_id", "id_is") or name[:4] == "end_"]
+    return argparse.Namespace(**vars(args) | dict.fromkeys(own))
 
 
 def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -> Records:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from linkcore.core.errors import InputError
 from linkcore.core.units import date_label
 from linkcore.io import convert
 from linkcore.io.options import TIME_UNITS, ReadOptions
-from linkcore.io.problems import DateOrderError, SwappedError, TimeUnitError
+from linkcore.io.problems import DateOrderError, SwappedError, TimeUnitError, listed
 from linkcore.records.account import LoadReport
 from linkcore.records.table import Records
 
@@ -131,8 +131,8 @@ def reading_notices(report: LoadReport, options: ReadOptions, seen: Counter[str]
         yield "The dates have no time of day, so each record counts as made at midnight."
     if report.unassessed:
         yield (
-            f"These columns were not assessed and are never exported: {listed(report.unassessed)}. "
-            "They may identify people by themselves."
+            f"These columns were not assessed: {listed(report.unassessed)}. They may identify "
+            "people by themselves, and are exported only if kept (--keep)."
         )
 
 
@@ -146,8 +146,16 @@ def content_notices(records: Records) -> Iterator[str]:
             f"outside the period from {date_label(start)} to {date_label(end)}. They are kept, but "
             "do not stretch it."
         )
-    if records.people == 1:
-        yield "The file holds one person, so how well people hide among others cannot be measured."
+    if not records.has_ids:
+        yield (
+            f"The file has no id, so {records.unit} are counted, not people. One person may have "
+            "made many of them."
+        )
+    elif records.people == 1:
+        yield (
+            f"The file holds one {records.noun(1)}, so how well {records.unit} hide among others "
+            "cannot be measured."
+        )
     elif records.people == len(records):
         yield (
             "Every row has its own id, so nobody's records can be followed and the risk cannot be "
@@ -168,10 +176,5 @@ def content_notices(records: Records) -> Iterator[str]:
             )
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
-
-
-def counted(rows: int) -> str:
-    return f"{rows:,} row{'s' * (rows != 1)}"
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

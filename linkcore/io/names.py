@@ -11,11 +11,18 @@ _PERSON = (
     r"|respondent|patient|employee|passenger|rider|visitor|volunteer|nutzer|benutzer|kunden?"
     r"|teilnehmer|utilisateur|usuario|utente|gebruiker)"
 )
+_VEHICLE = (
+    r"(vehicle|taxi|cab|medallion|e?bike|bicycle|e?scooter|moped|truck|(licen[cs]e|number)?plate"
+    r"|vin|mmsi|vessel|fahrzeug|fahrrad|velo|bici|bicicleta|vehicule|vehiculo|(car|bus)(?=id|n[our]))"
+)
 _DEVICE = (
     r"(device|imsi|imei|msisdn|maid|idfa|gaid|aaid|ifa|advertiser|advertising|caller|card"
-    r"|smartcard|account|vehicle|taxi|cab|driver|mac|sim|tracker|agent|entity|gerate?)"
+    rf"|smartcard|account|driver|mac|sim|tracker|agent|entity|gerate?|{_VEHICLE})"
 )
-_SPOT = r"(place|venue|poi|location|loc|tower|celltower|cell|antenna|bts|site|station|stop|spot)"
+_SPOT = (
+    r"(place|venue|poi|location|loc|tower|celltower|cell|antenna|bts|site|station|stop|spot|dock"
+    r"|kiosk|terminal|estacion|haltestelle)"
+)
 _STAMP = r"(timestamp|datetime|dateandtime|datetimestamp)"
 _ZONE = r"(utc|gmt|z|iso|iso8601|unix|epoch|ms|us|ns|s|sec|seconds|millis|milliseconds)*"
 _DEGREES = r"(deg|degrees?|dd|decimal|wgs84|e7|e6)*"
@@ -50,18 +57,28 @@ NAMES = {
     "place": (
         rf"{_SPOT}{_KEY}|{_KEY}{_SPOT}|cgi|ecgi|eci|ci|cid",
         rf"{_SPOT}|ort|standort|lieu|lugar",
-        rf".*{_SPOT}{_KEY}|{_SPOT}name|(merchant|shop|store|zone|area|ap)({_KEY})?|geohash|h3",
+        rf".*{_SPOT}{_KEY}|{_SPOT}name|(merchant|shop|store|zone|area|ap|hub|taz)({_KEY}|name)?"
+        r"|geohash|h3|(census)?tract|cicloestacion",
+        r".*(area|zone|district|neighbou?rhood|address)",
     ),
 }
 """For each role, patterns from the most to the least telling."""
 
 _PATTERNS = {role: [re.compile(tier) for tier in tiers] for role, tiers in NAMES.items()}
+_OF_THE_RECORD = re.compile(
+    r"(.* )?(trip|ride|rental|journey|booking|order|event|record|row|route|line|vendor|rate|payment"
+    r"|zip|post(al)?) ?(code)? ?(id|number|no|code|uuid)?"
+    r"|(.* )?(type|kind|mode|model|category|class|status|source|provider|purpose|activity|gender"
+    r"|sex|age|year|month|day|weekday|hour|offset|zone|speed|accuracy|alt|altitude|ele|elevation"
+    r"|heading|bearing|course|hdop|satellites|battery|rssi|duration|distance|count|amount|fare"
+    r"|price|city|country)( .*)?"
+)
 _LONGEST_NAME = 60
 
 
 def words(name: str) -> str:
     """`checkinTime (UTC)` as `checkin time utc`."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     name = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
@@ -82,6 +99,23 @@ def tiers(role: str, columns: Iterable[str]) -> list[list[str]]:
                 group.append(column)
                 break
     return found
+
+
+def role_of(name: str) -> str | None:
+    return next((role for role in NAMES if any(tiers(role, [name]))), None)
+
+
+def has_key_name(name: str) -> bool:
+    return bool(re.search(rf"(\b{_KEY}|id|nr|nummer|licen[cs]e)$", words(name)))
+
+
+def names_vehicle(name: str) -> bool:
+    return bool(re.search(rf"{_VEHICLE}{_KEY}*(hashed)?$", squashed(name)))
+
+
+def describes_record(name: str) -> bool:
+    """Whether the name is that of a measure, a category or a record's own number."""
+    return bool(_OF_THE_RECORD.fullmatch(words(name)))
 
 
 def roles_named(cells: Sequence[str]) -> int:

@@ -4,11 +4,26 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from linkcore.core.errors import SettingsError
-from linkcore.records.table import Towers
+from linkcore.records.table import Towers, Unit
+from linkcore.records.trips import END
 
 EPOCH_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 TIME_UNITS = {**EPOCH_UNITS, "excel": "spreadsheet days"}
 """The values of `ReadOptions.epoch_unit`, with their names."""
+_OF_A_POINT = {
+    "date": "date",
+    "time": "time",
+    "lat": "latitude",
+    "lon": "longitude",
+    "place": "place id",
+}
+COLUMN_ROLES = (
+    {"user": "the person's id"}
+    | {role: f"the {meaning}" for role, meaning in _OF_A_POINT.items()}
+    | {END + role: f"the end's {meaning}" for role, meaning in _OF_A_POINT.items()}
+)
+"""What a column can hold. Each role has the option `ROLE_col`."""
+ID_KINDS: dict[str, Unit] = {"person": "people", "vehicle": "vehicles"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +50,30 @@ class ReadOptions:
     """The sheet of a workbook."""
     encoding: str | None = None
     """The character set of a text file, such as cp1250."""
+    end_time_col: str | None = None
+    """When a trip ends, or how long it takes. The columns above are then those of its start."""
+    end_date_col: str | None = None
+    end_lat_col: str | None = None
+    end_lon_col: str | None = None
+    end_place_col: str | None = None
+    no_id: bool = False
+    """Whether to count each trip or record by itself, as no column says whose it is."""
+    id_is: str | None = None
+    """What an id stands for: a key of `ID_KINDS`."""
+    keep: tuple[str, ...] = ()
+    """Further columns to load."""
+
+    @property
+    def names_place(self) -> bool:
+        return self.place_col is not None or self.end_place_col is not None
 
     def __post_init__(self) -> None:
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep or ()
+        object.__setattr__(self, "keep", tuple(map(str, keep)))
+        if self.id_is not in (None, *ID_KINDS):
+            raise SettingsError(f"An id stands for a {' or a '.join(ID_KINDS)}.")
+        if self.no_id and (self.user_col or self.id_is):
+            raise SettingsError("A file with no id (--no-id) cannot also have a column of ids.")
         if self.epoch_unit is not None and self.epoch_unit not in TIME_UNITS:
             raise SettingsError(f"The unit of time must be one of {', '.join(TIME_UNITS)}.")
         if self.timezone is not None:

@@ -13,6 +13,11 @@ def without_flags(message: str) -> str:
     return _FLAGS.sub("", message)
 
 
+def listed(names: Sequence[str], most: int = 40) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(name[:100]) for name in names[:most]) + more
+
+
 class ColumnError(InputError):
     """A column is missing or ambiguous. Set the reading option `option` to one of `columns`."""
 

@@ -1,4 +1,4 @@
-"""The synthetic pairs of files that ship with Linkcore."""
+"""The synthetic files that ship with Linkcore."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,7 +19,8 @@ class Sample:
     title: str
     story: str
     name_a: str
-    name_b: str
+    name_b: str | None = None
+    """A sample with a second file also has a truth."""
     has_towers: bool = False
 
 
@@ -46,17 +47,27 @@ SAMPLES = {
         "Card payments",
         has_towers=True,
     ),
+    "bikes": Sample(
+        "Bike-share trips",
+        "A month of an invented town's bike-share scheme: 320 bikes and 54 stations. Each trip has "
+        "its bike, both ends, and the rider's type, birth year and gender, but no rider's id.",
+        "Bike trips",
+    ),
 }
+PAIRS = [name for name, sample in SAMPLES.items() if sample.name_b]
+"""The samples with two files."""
 DEFAULT_SAMPLE = "dense"
 
 
 @cache
 def load_sample(name: str = DEFAULT_SAMPLE) -> Study:
-    """One of `SAMPLES`, with its truth, read just as a user's files are."""
+    """One of `SAMPLES`, with its truth if it has two files, read just as a user's files are."""
     if name not in SAMPLES:
         raise SettingsError(f"There is no sample called {name}. Choose from {', '.join(SAMPLES)}.")
     sample, folder = SAMPLES[name], SAMPLE_DIR / name
     towers = read_towers(folder / "towers.csv") if sample.has_towers else None
     a = replace(read_records(folder / "a.csv.gz", ReadOptions(towers=towers)), name=sample.name_a)
+    if sample.name_b is None:
+        return Study(a, title=sample.title, synthetic=True)
     b = replace(read_records(folder / "b.csv.gz"), name=sample.name_b)
     return Study(a, b, read_truth(folder / "truth.csv", a, b), sample.title, synthetic=True)

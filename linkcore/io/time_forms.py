@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 DAY_FRACTION = r"0[.,]\d{3,}"
 """A time of day that a spreadsheet has saved as a number."""
+EPOCH = re.compile(r"[12]\d{9}(\d{2,4}|\d{6}|\d{9})?([.,]\d+)?|[6-9]\d{8}")
+"""A recent time, in seconds to nanoseconds since 1970."""
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
@@ -143,3 +145,7 @@ def looks_like_time(text: str) -> bool:
 def looks_like_clock(text: str) -> bool:
     """Whether it is a time of day with no date."""
     return ":" in text and bool(re.fullmatch(_CLOCK + _ZONE, _shape(text).decode(), re.I))
+
+
+def looks_like_instant(text: str) -> bool:
+    return looks_like_time(text) or looks_like_clock(text) or bool(EPOCH.fullmatch(text))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.errors import InputError
-from linkcore.io.columns import Choice
+from linkcore.io.choice import Choice
+from linkcore.io.columns import choose_coordinates
 from linkcore.io.compound import CELL, with_cell_areas
 from linkcore.io.coordinates import parse_degrees, parse_positions
 from linkcore.io.formats.detect import read_small_table, whole_column
@@ -18,9 +19,9 @@ from linkcore.records.table import Towers
 def read_towers(source: Source) -> Towers:
     """An id, a latitude and a longitude for each tower. The result is sorted by id."""
     table, parts = read_small_table(source, with_cell_areas)
-    choice = Choice(table)
+    choice = Choice.among(table, table.columns)
     try:
-        choice.take_coordinates(required=True)
+        choose_coordinates(choice, required=True)
         plain = [column for column in choice.free if squashed(column) == "id"]
         choice.take("place", choice.named("place")[:1] or plain or choice.free[:1])
     except ColumnError:

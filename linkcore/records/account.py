@@ -26,7 +26,10 @@ class DroppedRow:
 
 @dataclass(frozen=True)
 class LoadReport:
-    """`rows_read` is always the number of records plus all that were dropped."""
+    """`rows_read` is always the number of records plus all that were dropped.
+
+    In a table of trips, each end counts as a row.
+    """
 
     rows_read: int
     dropped: dict[str, int]
@@ -38,9 +41,10 @@ class LoadReport:
     columns: tuple[str, ...] = ()
     """All columns of the file. Without a header they are `column 1`, `column 2` and so on."""
     used: dict[str, str] = field(default_factory=dict)
-    """The column read for each of `user`, `date`, `time`, `lat`, `lon` and `place`, if any."""
+    """The column read for each of `user`, `date`, `time`, `lat`, `lon` and `place`, if any;
+    for trips, also for `end_date`, `end_time`, `end_lat`, `end_lon` and `end_place`."""
     unassessed: tuple[str, ...] = ()
-    """Columns that were not read."""
+    """Columns that were not read, and could be kept."""
     day_first: bool | None = None
     """The order in which dates such as 03/04/2024 were read; None if there are none."""
     timezone: str | None = None
@@ -53,6 +57,14 @@ class LoadReport:
     """The fields of the `ReadOptions` that were given."""
     digest: str | Unhashed | None = field(default=None, repr=False)
     """None for a data frame."""
+
+    @property
+    def are_trips(self) -> bool:
+        return "end_time" in self.used
+
+    def in_file(self, rows: int) -> int:
+        """A count of rows as the file has them, where a trip's two ends are one."""
+        return rows // 2 if self.are_trips else rows
 
     @cached_property
     def sha256(self) -> str | None:

@@ -39,15 +39,17 @@ def location_count(records: Records) -> int:
 
 def overview(study: Study) -> pd.DataFrame:
     """A row for each file, with the columns of Table 1 in Riederer et al. (2016)."""
-    rows = []
+    rows, units = [], {file.unit for file in files_of(study).values()}
+    ids, each = (study.a.unit.capitalize(), study.a.noun(1)) if len(units) == 1 else ("Ids", "id")
+    median = f"Median records {'an' if each == 'id' else 'a'} {each}"
     for letter, file in files_of(study).items():
         first, last = map(date_label, file.period_us)
         rows.append(
             {
                 "File": f"{letter}: {file.name}",
-                "People": file.people,
+                ids: file.people,
                 "Records": len(file),
-                "Median records a person": float(np.median(file.records_per_person)),
+                **({median: float(np.median(file.records_per_person))} if file.has_ids else {}),
                 "Locations": location_count(file),
                 "Date range (UTC)": f"{first} to {last}",
             }
@@ -55,16 +57,26 @@ def overview(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def describe_size(records: Records) -> str:
+    """Such as "292 vehicles · 23,947 trips"."""
+    sizes = {records.noun(records.people): records.people} if records.has_ids else {}
+    sizes |= {"records": len(records)} if records.trip_end is None else {"trips": len(records) // 2}
+    return " · ".join(f"{count:,} {noun}" for noun, count in sizes.items())
+
+
 def describe_loading(study: Study) -> str:
     """One sentence on how many people were read, and how many rows were lost on the way."""
     reports = [file.report for file in files_of(study).values() if file.report]
-    dropped = sum(sum(report.dropped.values()) for report in reports)
-    noun = "invented people" if study.synthetic else "person" if study.a.people == 1 else "people"
-    people = f"{study.a.people:,} {noun}"
-    people += " in one file" if study.b is None else f" in A and {study.b.people:,} in B"
+    dropped = sum(report.in_file(sum(report.dropped.values())) for report in reports)
+    a, b = study.a, study.b
+    people = f"{a.people:,} {'invented ' * study.synthetic}{a.noun(a.people)}"
+    if b is None:
+        people += " in one file"
+    else:
+        people += f" in A and {b.people:,} {f'{b.noun(b.people)} ' * (a.unit != b.unit)}in B"
     if not dropped:
         return f"Read {people}; no row was dropped."
-    rows = sum(report.rows_read for report in reports)
+    rows = sum(report.in_file(report.rows_read) for report in reports)
     return (
         f"Read {people}; {dropped:,} of {rows:,} rows {'was' if dropped == 1 else 'were'} dropped."
     )
@@ -74,7 +86,11 @@ def dropped_rows(records: Records) -> pd.DataFrame:
     """Each reason for dropping rows, with their number and the first of them."""
     report = records.report
     rows = [
-        (reason, count, "; ".join(str(row) for row in report.examples if row.reason == reason))
+        (
+            reason,
+            report.in_file(count),
+            "; ".join(str(row) for row in report.examples if row.reason == reason),
+        )
         for reason, count in (report.dropped.items() if report else ())
         if report and count
     ]

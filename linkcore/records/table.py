@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class Towers:
 
 Unit = Literal["people", "vehicles", "trips", "records"]
 """What an id stands for. In a file with no id, each trip or record has one of its own."""
+_ONE = {"people": "person", "vehicles": "vehicle", "trips": "trip", "records": "record"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,15 @@ class Records:
         return len(self.person)
 
     def __repr__(self) -> str:
-        return f"<Records {self.name!r}: {len(self):,} records of {self.people:,} people>"
+        return f"<Records {self.name!r}: {len(self):,} records of {self.people:,} {self.unit}>"
+
+    def noun(self, count: int) -> str:
+        """The word for this many ids."""
+        return _ONE[self.unit] if count == 1 else self.unit
+
+    @property
+    def has_ids(self) -> bool:
+        return self.unit in ("people", "vehicles")
 
     @property
     def people(self) -> int:
@@ -131,18 +140,26 @@ class Records:
         return (self.period_us[1] - self.period_us[0]) / DAY_US
 
     def to_frame(self) -> pd.DataFrame:
-        """The columns `user`, `time` (UTC), then `lat`, `lon` and/or `place`."""
-        frame = pd.DataFrame(
-            {
-                "user": pd.Categorical.from_codes(self.person, pd.Index(self.user_ids)),
-                "time": pd.DatetimeIndex(self.time_us.view("datetime64[us]"), tz="UTC"),
-            }
+        """The columns `user` if the file has ids, `time` (UTC), `lat`, `lon` and/or `place`;
+        for trips, `trip` and `trip_end` ("start" or "end"); and then the kept columns."""
+
+        def texts(codes: Ints, labels: Texts) -> pd.Categorical:
+            return pd.Categorical.from_codes(codes, pd.Index(labels))
+
+        columns: dict[str, Any] = (
+            {"user": texts(self.person, self.user_ids)} if self.has_ids else {}
         )
+        columns["time"] = pd.DatetimeIndex(self.time_us.view("datetime64[us]"), tz="UTC")
         if self.lat is not None and self.lon is not None:
-            frame["lat"], frame["lon"] = self.lat, self.lon
+            columns |= {"lat": self.lat, "lon": self.lon}
         if self.place is not None and self.place_ids is not None:
-            frame["place"] = pd.Categorical.from_codes(self.place, pd.Index(self.place_ids))
-        return frame
+            columns["place"] = texts(self.place, self.place_ids)
+        if self.trip_end is not None:
+            ends = texts(self.trip_end % 2, np.array(["start", "end"], object))
+            columns |= {"trip": self.trip_end // 2, "trip_end": ends}
+        for kept in self.kept:
+            columns[kept.name + " (kept)" * (kept.name in columns)] = texts(kept.codes, kept.labels)
+        return pd.DataFrame(columns)
 
 
 def check_records(*files: object) -> None:

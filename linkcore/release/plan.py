@@ -28,7 +28,9 @@ _TOP_KEYS = ("format", "threshold", "columns", "second_columns", "attackers", "p
 _COLUMN_KEYS = {role: f"{role}_col" for role in ("user", "time", "date", "lat", "lon", "place")} | {
     key: key for key in ("timezone", "day_first", "epoch_unit", "swap_lat_lon", "sheet", "encoding")
 }
-_SWITCHES = ("day_first", "swap_lat_lon")
+_COLUMN_KEYS |= {f"end_{key}": f"end_{key}_col" for key in ("time", "date", "lat", "lon", "place")}
+_COLUMN_KEYS |= {key: key for key in ("no_id", "id_is", "keep")}
+_SWITCHES = ("day_first", "swap_lat_lon", "no_id")
 _ATTACKER_KEYS = {"run": "attackers"} | {
     f.name: f.name for f in fields(RiskSettings) if f.name not in ("attackers", "threshold")
 }
@@ -61,7 +63,7 @@ def as_read(records: Records) -> ReadOptions:
     found: dict[str, Any] = {
         f"{role}_col": column
         for role, column in records.report.used.items()
-        if column in records.report.columns and (role != "place" or records.by_place)
+        if column in records.report.columns and (not role.endswith("place") or records.by_place)
     }
     chosen = ReadOptions(**records.report.options | found)
     return replace(chosen, day_first=records.report.day_first, towers=None)
@@ -181,7 +183,10 @@ def _refuse_unknown(section: dict[str, Any], known: Collection[str], where: str)
 def _read_options(document: dict[str, Any], title: str) -> ReadOptions:
     options = _section(document, title, _COLUMN_KEYS)
     for key, value in document.get(title, {}).items():
-        if not isinstance(value, bool if key in _SWITCHES else str):
+        if key == "keep":
+            if not (isinstance(value, list) and all(isinstance(name, str) for name in value)):
+                raise SettingsError(f'keep under [{title}] must be a list, such as ["mode"].')
+        elif not isinstance(value, bool if key in _SWITCHES else str):
             kind = "true or false" if key in _SWITCHES else "text in quotation marks"
             raise SettingsError(f"{key} under [{title}] must be {kind}, not {quoted(value)}.")
     return ReadOptions(**options)
@@ -189,7 +194,7 @@ def _read_options(document: dict[str, Any], title: str) -> ReadOptions:
 
 def _column_section(options: ReadOptions) -> dict[str, Any]:
     values = {key: getattr(options, name) for key, name in _COLUMN_KEYS.items()}
-    values["swap_lat_lon"] = options.swap_lat_lon or None
+    values |= {key: values[key] or None for key in ("swap_lat_lon", "no_id", "keep")}
     return {key: value for key, value in values.items() if value is not None}
 
 

@@ -1,10 +1,12 @@
 """How the shipped samples are made. `python -m linkcore.simulation.recipes` rewrites them."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from linkcore.io.samples import SAMPLE_DIR
 from linkcore.records.study import Study
+from linkcore.simulation.bike_share import simulate_bike_share
 from linkcore.simulation.files import study_tables, write_tables
 from linkcore.simulation.services import Service
 from linkcore.simulation.town import simulate_town, through_towers
@@ -30,11 +32,15 @@ def _calls() -> Study:
 
 
 RECIPES = {"dense": _dense, "sparse": _sparse, "calls": _calls}
+TABLES = {"bikes": partial(simulate_bike_share, seed=4)}
+"""The samples that are one table, with columns of its own."""
 
 
 def write_samples(folder: Path) -> None:
     for name, recipe in RECIPES.items():
         write_tables(study_tables(recipe()), folder / name, "csv.gz")
+    for name, make in TABLES.items():
+        write_tables({"a": make()}, folder / name, "csv.gz")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from linkcore.records import sorting
 
 @pytest.mark.parametrize("span", [5, 10**6, 10**17])
 def test_sorting_and_repeats_agree_with_pandas(span, monkeypatch):
-    monkeypatch.setattr(sorting, "_BLOCK_ROWS", 100)
+    monkeypatch.setattr(sorting, "_LEAST_ROWS", 100)
     rng = np.random.default_rng(span)
     columns = {
         "person": rng.integers(-1, 40, 5000).astype(np.int32),

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 
 import linkcore
-from linkcore.io.samples import SAMPLES
+from linkcore.io.samples import PAIRS
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.calibration import expected_curve, reliability
 from linkcore.linkage.combined import evidence
@@ -47,7 +47,7 @@ def two_periods():
     return Study(a, b, Truth(*np.intersect1d(a.user_ids, b.user_ids, return_indices=True)[1:]))
 
 
-STUDIES = {name: lambda name=name: linkcore.load_sample(name) for name in SAMPLES} | {
+STUDIES = {name: lambda name=name: linkcore.load_sample(name) for name in PAIRS} | {
     "two periods": two_periods,
     "pure model": lambda: simulate_pure_model(
         300, places=80, time_bins=200, rate=0.002, p1=0.3, p2=0.3

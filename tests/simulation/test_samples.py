@@ -6,12 +6,12 @@ import pytest
 from linkcore.cli import main
 from linkcore.core.errors import SettingsError
 from linkcore.io.read import read_records
-from linkcore.io.samples import SAMPLES, load_sample
+from linkcore.io.samples import PAIRS, SAMPLES, load_sample
 from linkcore.io.truth import read_truth
 from linkcore.linkage.attacks import run_attack
 from linkcore.linkage.evaluation import evaluate
 from linkcore.linkage.settings import LinkSettings
-from linkcore.simulation.recipes import RECIPES
+from linkcore.simulation.recipes import RECIPES, TABLES
 from linkcore.simulation.town import simulate_town
 
 
@@ -24,7 +24,7 @@ def rows(records):
     return frame.drop_duplicates().sort_values(list(frame)).to_numpy()
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", PAIRS)
 def test_a_sample_is_what_its_recipe_makes_and_its_story_says(name):
     shipped, made = load_sample(name), RECIPES[name]()
     assert shipped.synthetic
@@ -35,7 +35,7 @@ def test_a_sample_is_what_its_recipe_makes_and_its_story_says(name):
     assert (shipped.a.towers is not None) == SAMPLES[name].has_towers
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", PAIRS)
 def test_attacks_differ_on_a_sample_and_some_links_fail(name):
     study = load_sample(name)
     linked = [
@@ -44,6 +44,15 @@ def test_attacks_differ_on_a_sample_and_some_links_fail(name):
     ]
     assert 0.25 < max(linked) / len(study.truth) < 0.9
     assert min(linked) < 0.7 * max(linked)
+
+
+def test_the_bike_sample_is_what_its_recipe_makes_and_no_bike_is_in_two_places():
+    study, made = load_sample("bikes"), TABLES["bikes"]()
+    assert np.array_equal(rows(study.a), rows(read_records(made)))
+    assert (study.b, study.a.unit, study.a.people) == (None, "vehicles", 320)
+    assert (len(study.a), len(study.a.place_ids)) == (2 * len(made), 54)
+    assert np.array_equal(study.a.trip_end, np.arange(len(study.a)))
+    assert study.a.report.unassessed[-3:] == ("User Type", "Birth Year", "Gender")
 
 
 def test_an_unknown_sample_is_refused():

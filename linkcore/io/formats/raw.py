@@ -11,6 +11,7 @@ from linkcore.core.arrays import Flags, Ints
 from linkcore.records.account import DroppedRow
 
 SAMPLE_ROWS = 200
+_LOOKED_AT = 40
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,13 @@ class RawTable:
     @property
     def most_rows(self) -> int:
         return sum(block.most_rows for block in self.blocks)
+
+    def values(self, column: str) -> list[str]:
+        return [value for value in self.sample[column] if value]
+
+    def mostly(self, column: str, test: Callable[[str], object]) -> bool:
+        values = self.values(column)[:_LOOKED_AT]
+        return sum(bool(test(value)) for value in values) > len(values) / 2
 
 
 def as_text(values: pa.Array) -> pa.Array:

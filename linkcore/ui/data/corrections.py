@@ -29,7 +29,13 @@ _ROLES = {
     "lat": ("Latitude", "In degrees north."),
     "lon": ("Longitude", "In degrees east."),
     "place": ("Place id", "If you choose one, the analyses use it instead of coordinates."),
+    "end_time": ("End time", "When a trip ends, or how long it takes."),
+    "end_date": ("End date", "Needed only if the end's date has a column of its own."),
+    "end_lat": ("End latitude", "Where a trip ends, in degrees north."),
+    "end_lon": ("End longitude", "Where a trip ends, in degrees east."),
+    "end_place": ("End place id", "The station or zone where a trip ends."),
 }
+_ID_KINDS = {"person": "A person", "vehicle": "A vehicle"}
 _DATE_ORDERS = {True: "Day first", False: "Month first"}
 _ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 cp1257 shift_jis gb18030 big5 euc_kr"
 
@@ -39,8 +45,13 @@ def reading_account(letter: str, records: Records) -> None:
     report = records.report
     if report is None:
         return
-    st.markdown(f"**File {letter}:** {len(records):,} of {report.rows_read:,} rows kept")
+    kept, read = map(report.in_file, (len(records), report.rows_read))
+    st.markdown(f"**File {letter}:** {kept:,} of {read:,} rows kept")
     found = {label: report.used[role] for role, (label, _) in _ROLES.items() if role in report.used}
+    if records.unit != "people":
+        found = {"Vehicle" if records.has_ids else "Id": found.pop("Person", "none")} | found
+    if records.kept:
+        found["Kept"] = ", ".join(column.name for column in records.kept)
     if report.day_first is not None:
         found["Date order"] = _DATE_ORDERS[report.day_first]
     if report.epoch_unit:
@@ -92,6 +103,8 @@ def correction_panel(intake: Intake, slot: str) -> None:
             for role, (label, help_text) in _ROLES.items() if choice.columns else ():
                 columns = {name: name for name in choice.columns}
                 pick(f"{role}_col", label, help_text, columns, used.get(role))
+            id_guess = report and report.guessed.get("id_is")
+            pick("id_is", "An id stands for", "The results use this word.", _ID_KINDS, id_guess)
             pick(
                 "day_first",
                 "Date order",
@@ -111,7 +124,15 @@ def correction_panel(intake: Intake, slot: str) -> None:
             key=f"{key}-swap",
             help="For a file whose latitude column holds longitudes, and the reverse.",
         )
+        chosen["no_id"] = st.checkbox(
+            "The file has no id",
+            choice.options.no_id,
+            key=f"{key}-no-id",
+            help="Each trip or record is then counted by itself.",
+        )
         if st.form_submit_button(f"Read file {slot} again", type="primary"):
+            if chosen["no_id"]:
+                chosen |= {"user_col": None, "id_is": None}
             intake.correct(slot, **chosen)
             st.rerun()
 

@@ -16,6 +16,7 @@ from linkcore.core import cost
 from linkcore.core.errors import LinkcoreError
 from linkcore.core.parallel import watching
 from linkcore.core.paths import ASSETS_DIR, DASHBOARD_DIR
+from linkcore.records.overview import describe_size
 from linkcore.records.study import Study
 from linkcore.ui.shared.state import current
 from linkcore.ui.shared.text import headline, note, show_text
@@ -65,8 +66,7 @@ def _loaded_card(study: Study) -> str:
     files = "".join(
         f'<div class="lc-file"><b class="lc-{side.lower()}">{side}</b><div>'
         f"<div>{escape(file.name)}</div>"
-        f"<small>{file.people:,} {'person' if file.people == 1 else 'people'} · "
-        f"{len(file):,} records</small></div></div>"
+        f"<small>{describe_size(file)}</small></div></div>"
         for side, file in (("A", study.a), ("B", study.b))
         if file is not None
     )
