@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from linkcore.release.protections import Protections
+from linkcore.ui.shared.kept import added_by_columns
 from linkcore.ui.shared.page import friendly_errors, start_page, working
 from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.risk_controls import risk_controls
 from linkcore.ui.shared.state import desk
-from linkcore.ui.verdict import panels
+from linkcore.ui.verdict import panels, why
 
 study = start_page("Verdict", "Who would be exposed if file A were shared as it is?")
 risk_controls(study)
-as_it_is, bench = current_plan().with_protections(Protections()), desk().bench
+as_it_is, bench = current_plan().as_it_is(study.a), desk().bench.plain
 top, progress = st.empty(), st.container(key="floating-progress")
 
 with friendly_errors():
@@ -26,9 +26,12 @@ with friendly_errors():
     with top.container():
         panels.summary(study, assessment)
 
+    why.groups(assessment)
+    added_by_columns(bench, as_it_is)
+    why.example(assessment)
     left, right = st.columns(2, gap="large")
     with left:
         panels.uniqueness(assessment)
-    with right:
+    with right if assessment.uniqueness else left:
         panels.exposed_people(assessment)
     panels.method(assessment)

@@ -1,39 +1,47 @@
-"""What must I change before release, and what does it cost?"""
+"""Given what the recipient needs, what can I release, and what does it cost?"""
 
 import streamlit as st
 
-from linkcore.ui.shared.page import friendly_errors, link_to, start_page, working
+from linkcore.core.errors import LinkcoreError
+from linkcore.core.paths import ASSETS_DIR
+from linkcore.ui.shared.kept import added_by_columns
+from linkcore.ui.shared.page import friendly_errors, start_page, working
 from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.risk_controls import risk_controls
 from linkcore.ui.shared.state import desk
 from linkcore.ui.what_if import panels
 from linkcore.ui.what_if.controls import protection_controls
+from linkcore.ui.what_if.need import need_controls, zone_controls
 from linkcore.ui.what_if.outcome import Outcome
 
-study = start_page("What if", "What must I change before release, and what does it cost?")
-settings, own = risk_controls(study), desk()
-protections = own.protections
-search = own.search if own.search and own.search.settings == settings else None
+risk_controls(start_page("What if", "What can I release instead, and what does it cost?"))
+st.html(ASSETS_DIR / "release.css")
+plan, own = current_plan(), desk()
+wants_search = need_controls(plan, own.bench.study)
+search = panels.search_for(own, plan)
 
-outcome = Outcome(own.bench, current_plan())
-below = st.empty()
+outcome = Outcome(own.bench, plan)
 with outcome.controls:
-    wants_search = panels.action_buttons(own)
-    protection_controls(study.a)
+    protection_controls(plan.method, own.bench.study)
+    panels.action_buttons(own, plan.method)
+    zone_controls(own.bench.study)
 
-with outcome.status, friendly_errors():
-    if wants_search:
-        panels.run_search(own, settings)
+try:
+    with outcome.status:
+        if wants_search:
+            panels.run_search(own, plan)
+        with working("Trying the attackers"):
+            outcome.fill_in()
+except LinkcoreError as error:
+    outcome.say("This release cannot be made", str(error), "error")
+    st.stop()
+
+with friendly_errors():
     if search:
-        panels.search_result(search, protections)
-    with working("Trying the attackers"):
-        outcome.fill_in()
-    if protections.chosen:
-        link_to("report", "Go on to the report and the export")
-    with below.container():
-        if search and not search.obstacles:
-            panels.frontier_panel(search, protections)
-        if own.pinned:
-            panels.pinned_panel(own, settings)
-        if protections.chosen:
-            panels.hourly_panel(own, protections)
+        with outcome.notices:
+            panels.search_result(own, search, plan)
+    added_by_columns(own.bench, plan)
+    if own.pinned:
+        panels.pinned_panel(own, plan)
+    if search:
+        panels.frontier_panel(search)

@@ -133,13 +133,16 @@ def test_no_attacker_of_the_verdict_can_reach_provenance():
     reached = reachable_from([module for module in FILES if part_of(module) == "attack"])
     assert {module for module in reached if part_of(module) == "release"} == {
         "linkcore.release.channel",
+        "linkcore.release.figures",
+        "linkcore.release.guarantee",
         "linkcore.release.publication",
     }
     assert not reached & {"linkcore.records.study", "linkcore.records.population"}
 
 
 def test_no_attacker_of_the_verdict_names_a_protection():
-    names = re.compile(rf"\b({'|'.join(PROTECTIONS)}|[Pp]rotections?)\b")
+    keys = {*PROTECTIONS} - {"period"}  # which is also an everyday word
+    names = re.compile(rf"\b({'|'.join(keys)}|[Pp]rotections?)\b")
     sources = {m: path.read_text("utf-8") for m, path in FILES.items() if part_of(m) == "attack"}
     assert not {
         module: names.findall(text) for module, text in sources.items() if names.search(text)

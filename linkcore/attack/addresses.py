@@ -22,9 +22,7 @@ _SAME_ROLE = 0.95
 def shown_addresses(traces: Traces) -> tuple[Spots, Spots]:
     """The home and the workplace that each trace suggests."""
     records, channel = traces.records, traces.channel
-    return find_addresses(
-        records, channel.local_clock(records), channel.spread_m, channel.length_us
-    )
+    return find_addresses(records, channel.local_time(records), channel.spread_m, channel.length_us)
 
 
 def link_addresses(

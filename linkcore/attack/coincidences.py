@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkcore.attack.auxiliary import Auxiliary
+from linkcore.attack.categories import split_by_category
 from linkcore.attack.transitions import Transitions, time_transitions
 from linkcore.core.arrays import (
     Flags,
@@ -114,7 +115,7 @@ def fit_coincidences(
     within the published dates, and `shown` is each person's chance that such a visit is published.
     `habit_power` is 1, 0.5 or 0: how far the habits already explain a shared place.
     """
-    times = time_transitions(traces, known)
+    times = split_by_category(time_transitions(traces, known), traces, known)
     weight = (0.5 - 0.2 * float(shown.mean())) if known.share else 0.0
     seen = min((known.share or 0) * known.overlap * _SEEN_WITH_BURSTS, 0.95)
     size = traces.records.records_per_person.astype(np.float32)

@@ -12,6 +12,7 @@ import numpy as np
 from linkcore.attack.activity import CLASSES, activity_ratios, size_class
 from linkcore.attack.auxiliary import Auxiliary
 from linkcore.attack.blocking import shortlist
+from linkcore.attack.categories import category_trees
 from linkcore.attack.coincidences import Coincidences, fit_coincidences
 from linkcore.attack.habits import Habits, fit_habits
 from linkcore.attack.transitions import place_transitions
@@ -91,6 +92,7 @@ def _fit(
     is_halved = is_undone or (not channel.displacement_m and shown.mean() >= 0.45)
     weight = 0.5 if is_halved else 1.0
     trees, coincidences = [place_tree(traces, known, places, weight)], None
+    trees += category_trees(traces, known)
     known_sizes = counted[:, None] if count == 1 else None
     if known.overlap:
         coincidences = fit_coincidences(

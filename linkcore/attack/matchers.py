@@ -6,14 +6,12 @@ They get the auxiliary data rounded as the publication is, and count wherever th
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from linkcore.attack.claims import Claims
 from linkcore.graphs.shape_match import rank_by_shape
 from linkcore.linkage.attacks import ATTACKS, run_attack
 from linkcore.linkage.settings import LinkSettings
-from linkcore.records.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution, coordinates
-from linkcore.records.build import take_rows
+from linkcore.records.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
+from linkcore.records.joining import in_time_order
 from linkcore.records.table import MINUTE_US, Records
 from linkcore.release.publication import Traces
 
@@ -41,15 +39,7 @@ def match_shapes(traces: Traces, known: Records, seed: int) -> Claims:
 
 def _rounded(known: Records, traces: Traces) -> Records:
     channel, published = traces.channel, traces.records
-    known = replace(known, by_place=published.by_place, time_us=channel.stamp(known.time_us))
+    known = channel.rounded(replace(known, by_place=published.by_place))
     if channel.areas or channel.displacement_m:
         known = replace(known, towers=published.towers)
-    if channel.areas and not known.by_place:
-        true = coordinates(known)
-        lat, lon = (
-            np.where(np.isnan(a), b, a) for a, b in zip(channel.snap(*true), true, strict=True)
-        )
-        known = replace(known, lat=lat, lon=lon)
-    return (
-        take_rows(known, np.lexsort((known.time_us, known.person))) if channel.calendar else known
-    )
+    return in_time_order(known) if channel.calendar else known

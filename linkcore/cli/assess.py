@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import json
-from dataclasses import asdict, fields
+from dataclasses import fields, replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from linkcore.cli.options import Commands, add_command, add_scheduler, add_seed
 from linkcore.cli.reading import (
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
     from linkcore.io.options import ReadOptions
     from linkcore.records.study import Study
     from linkcore.release.plan import Plan
-    from linkcore.risk.counts import Count
     from linkcore.risk.review import Review
 
 _FAILED = 1
+_KINDS = "traces", "trips", "totals", "flows"
 
 
 def add_parser(commands: Commands) -> None:
@@ -36,6 +36,9 @@ def add_parser(commands: Commands) -> None:
     add("file", metavar="FILE", help="the file or folder to be shared")
     add("second", metavar="B", nargs="?", help="a file that an attacker holds")
     add("--plan", metavar="FILE", help="columns, attackers, threshold and protections, as TOML")
+    add("--release", choices=_KINDS, help="the kind of release (default: the plan's, or traces)")
+    add("--zones", metavar="FILE", help="polygons to use instead of cells")
+    add("--previous", metavar="FILE", action="append", default=[], help="an earlier export")
     add("--report", metavar="FILE", help="default: linkcore-report.html, numbered if it exists")
     add("--export", metavar="FILE", help="write the release if it passes; otherwise exit 1")
     add("--even-if-failed", action="store_true", help="export a release that has not passed")
@@ -52,24 +55,30 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from linkcore.cli.verdicts import figures, summary
     from linkcore.core.cluster import on_cluster
+    from linkcore.io.outputs import is_stream
+    from linkcore.io.previous import note_path
     from linkcore.release.plan import plan_of
     from linkcore.report.handover import check_names, hand_over
-    from linkcore.risk.review import review_release
-    from linkcore.risk.search import describe_search
+    from linkcore.risk.review import review_release, with_files
+    from linkcore.risk.search.search import describe_search
 
-    inputs = args.file, args.second, args.plan, args.truth, args.towers
+    inputs = args.file, args.second, args.plan, args.truth, args.towers, args.zones, *args.previous
     _check_usage(args)
     check_names(args.export, args.report, args.save_plan, inputs)
     plan = plan_of(args.plan).with_risk(threshold=args.threshold, seed=args.seed)
-    study = _read(args, plan)
+    plan = replace(plan, release=args.release or plan.release)
+    study = with_files(_read(args, plan), args.zones, args.previous)
     with on_cluster(args.scheduler):
         review = review_release(study, plan, find_mildest=args.find_mildest)
     if review.search:
-        print_notices([describe_search(review.search)])
+        print_notices([describe_search(review.search, study.a.unit)])
     written = _outputs(args, review)
     hand_over(review, **written, inputs=inputs)
-    print(json.dumps(_figures(review) | written) if args.json else _summary(review, written))
+    if "export" in written and not is_stream(Path(args.export)):
+        written["note"] = str(note_path(args.export))
+    print(json.dumps(figures(review) | written) if args.json else summary(review, written))
     is_withheld = args.export and "export" not in written
     return _FAILED if is_withheld or (args.check and not review.has_passed) else 0
 
@@ -126,55 +135,7 @@ def _read(args: argparse.Namespace, plan: Plan) -> Study:
 
 def _with_planned_columns(columns: ReadOptions, args: argparse.Namespace) -> argparse.Namespace:
     """The plan's reading options, except where a flag says otherwise."""
-    merged = vars(args) | {"swap_lat_lon": args.swap_lat_lon or columns.swap_lat_lon}
+    switches = "swap_lat_lon", "no_id", "keep"
+    merged = vars(args) | {name: getattr(args, name) or getattr(columns, name) for name in switches}
     unset = (field.name for field in fields(columns) if merged[field.name] is None)
     return argparse.Namespace(**merged | {name: getattr(columns, name) for name in unset})
-
-
-def _figures(review: Review) -> dict[str, Any]:
-    assessment, uniqueness = review.assessment, review.assessment.uniqueness
-    return {
-        "verdict": assessment.verdict,
-        "people": assessment.people,
-        **{risk: asdict(found) for risk, found in assessment.counts.items()},
-        "unique_traces": _part(assessment.unique_traces),
-        "ceiling": _part(assessment.ceiling),
-        "people_removed": assessment.people_removed,
-        "threshold": assessment.settings.threshold,
-        "attackers": {
-            finding.attacker: asdict(finding.count) | {"basis": finding.basis}
-            for finding in assessment.findings
-        },
-        "obstacles": assessment.obstacles,
-        "uniqueness": uniqueness and asdict(uniqueness),
-        "protections": review.plan.protections.chosen,
-        "usefulness": asdict(review.usefulness),
-    }
-
-
-def _part(found: Count | None) -> dict[str, int | None] | None:
-    return None if found is None else {"exposed": found.exposed, "of": found.of}
-
-
-def _summary(review: Review, written: dict[str, str]) -> str:
-    from linkcore.risk import wording
-    from linkcore.risk.usefulness import describe_usefulness
-
-    assessment = review.assessment
-    lines = [
-        f"{wording.VERDICT_LABELS[assessment.verdict]}.",
-        wording.lead_sentence(assessment),
-        "",
-    ]
-    for risk, found in assessment.counts.items():
-        result = "not measured"
-        if found.exposed is not None:
-            result = f"{found.exposed:,} of {found.of:,} (95% interval {wording.interval(found)})"
-        lines.append(f"  {wording.RISK_LABELS[risk]:<14}{result}")
-    lines += ["", *wording.reasons(assessment), wording.beside_the_verdict(assessment)]
-    if review.plan.protections.chosen:
-        lines += ["", f"{review.plan.protections.describe()}."]
-        lines += [f"  {k:<22}{v}" for k, v in describe_usefulness(review.usefulness).items()]
-        lines += ["Almost nothing of use is left."] * (not review.usefulness.is_worth_releasing)
-    lines += ["", *(f"{kind.capitalize()}: {path}" for kind, path in written.items())]
-    return "\n".join(lines).strip()

@@ -32,31 +32,18 @@ def _band(row: int, cell_m: float) -> tuple[float, int]:
     return middle, max(1, round(360 * math.cos(math.radians(middle)) / height))
 
 
-@compiled
 def cell_keys(lat: Floats, lon: Floats, cell_m: float) -> Ints:
     """The grid cell of each point, as an int64.
 
     The grid is fixed to the globe, so no point's cell depends on the other points. It has bands
     `cell_m` high, each cut into as many cells of that width as fit round it.
     """
-    keys = np.empty(len(lat), np.int64)
-    last_row, columns = -1, 1
-    for i in range(len(lat)):
-        row = int((min(lat[i], 90 - 1e-9) + 90) * DEGREE_M / cell_m)
-        if row != last_row:
-            last_row, columns = row, _band(row, cell_m)[1]
-        keys[i] = (row << _COLUMN_BITS) | int((lon[i] + 180) / 360 * columns) % columns
-    return keys
+    return square_keys(lat, lon, cell_m, 1)
 
 
-@compiled
 def cell_centres(keys: Ints, cell_m: float) -> tuple[Floats, Floats]:
     """Latitude and longitude of the middle of each cell."""
-    lat, lon = np.empty(len(keys)), np.empty(len(keys))
-    for i in range(len(keys)):
-        lat[i], columns = _band(keys[i] >> _COLUMN_BITS, cell_m)
-        lon[i] = ((keys[i] & ((1 << _COLUMN_BITS) - 1)) + 0.5) / columns * 360 - 180
-    return lat, lon
+    return square_centres(keys, cell_m, np.ones(len(keys), np.int64))
 
 
 def offset(lat: Floats, lon: Floats, north_m: Floats, east_m: Floats) -> tuple[Floats, Floats]:
@@ -96,3 +83,28 @@ def cells_around(lat: Floats, lon: Floats, cell_m: float, reach: int) -> tuple[I
                     count += 1
         starts[i + 1] = count
     return starts, keys[:count], apart_m[:count]
+
+
+@compiled
+def square_keys(lat: Floats, lon: Floats, tile_m: float, across: int) -> Ints:
+    """The square of each point, when each grid cell of `tile_m` is cut `across` by `across`."""
+    keys = np.empty(len(lat), np.int64)
+    last_band, columns = -1, 1
+    for i in range(len(lat)):
+        row = int((min(lat[i], 90 - 1e-9) + 90) * DEGREE_M / tile_m * across)
+        if row // across != last_band:
+            last_band, columns = row // across, _band(row // across, tile_m)[1] * across
+        keys[i] = (row << _COLUMN_BITS) | int((lon[i] + 180) / 360 * columns) % columns
+    return keys
+
+
+@compiled
+def square_centres(keys: Ints, tile_m: float, across: Ints) -> tuple[Floats, Floats]:
+    lat, lon = np.empty(len(keys)), np.empty(len(keys))
+    for i in range(len(keys)):
+        row, column = keys[i] >> _COLUMN_BITS, keys[i] & ((1 << _COLUMN_BITS) - 1)
+        height = tile_m / across[i] / DEGREE_M
+        south = row * height - 90
+        lat[i] = (south + min(south + height, 90.0)) / 2
+        lon[i] = (column + 0.5) / (_band(row // across[i], tile_m)[1] * across[i]) * 360 - 180
+    return lat, lon

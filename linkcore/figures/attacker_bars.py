@@ -40,8 +40,9 @@ def attacker_bars(
     limit = threshold * people / span
     side = f"left:{limit:.2%}" if limit < 0.5 else f"right:{1 - limit:.2%}"
     scale = f" (bars end at {span:,})" * (span != people)
+    unit = assessment.scene.original.unit.capitalize()
     rows = [
-        f"<div><p><small>People exposed by each attacker{scale}</small></p>"
+        f"<div><p><small>{unit} exposed by each attacker{scale}</small></p>"
         f'<div class="lc-track"><small style="{side}">Threshold, {percent(threshold)}</small></div>'
         f"<span><small>of {people:,}</small></span></div>"
     ]

@@ -7,8 +7,10 @@ from linkcore.risk.uniqueness import POINTS, Uniqueness
 from linkcore.risk.wording import bounded
 
 
-def uniqueness_curves(uniqueness: Uniqueness) -> go.Figure:
-    figure = new_figure(x_title="Sightings or places known", y_title="People unique", height=320)
+def uniqueness_curves(uniqueness: Uniqueness, unit: str) -> go.Figure:
+    figure = new_figure(
+        x_title="Sightings or places known", y_title=f"{unit.capitalize()} unique", height=320
+    )
     curves = (
         ("Most telling sightings", uniqueness.worst_case, VERMILION, "dot"),
         ("Random sightings", uniqueness.unicity, BLUE, "solid"),
@@ -22,7 +24,7 @@ def uniqueness_curves(uniqueness: Uniqueness) -> go.Figure:
             name=name,
             mode="lines+markers",
             line={"color": colour, "width": 2.5, "dash": dash},
-            hovertemplate="%{customdata} people with %{x}",
+            hovertemplate=f"%{{customdata}} {unit} with %{{x}}",
         )
     figure.update_xaxes(dtick=1, fixedrange=True)
     people = uniqueness.graphs.of

@@ -25,7 +25,7 @@ def check_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath | None]
         target = Path(path).expanduser().resolve()
         if target.is_dir():
             raise InputError(f"{str(path)!r} is a folder. Give the name of a file to write.")
-        if target in seen and not _is_stream(Path(path)):
+        if target in seen and not is_stream(Path(path)):
             raise InputError(f"{path} is named twice. The outputs each need a name of their own.")
         seen.add(target)
         for source in filter(Path.exists, sources):
@@ -43,7 +43,7 @@ def write_files(files: Mapping[FilePath, bytes], inputs: Iterable[FilePath | Non
     targets = {Path(path).expanduser(): data for path, data in files.items()}
     with _naming(next(iter(files), "")):
         check_outputs(files, inputs)
-        streams = [path for path in targets if _is_stream(path)]
+        streams = [path for path in targets if is_stream(path)]
     with _signals_held() as signals, ExitStack() as drafts:
         ready = {
             path: _draft(path, data, drafts)
@@ -119,7 +119,7 @@ def _own_stream(path: Path) -> int | None:
     return None
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     is_special = not path.is_file() or path.absolute().parent.name == "fd"
     return path.exists() and (is_special or _own_stream(path) is not None)
 

@@ -113,7 +113,7 @@ def _text_cells(texts: pa.Array) -> pa.Array:
 
 def check_format(path: FilePath, is_table: bool = True) -> None:
     """Refuses a name that promises a format which the file would not have."""
-    suffix = _format_of(path)
+    suffix = format_of(path)
     if suffix in _OTHER_FORMATS or (suffix in _PARQUET and not is_table):
         names = (
             ".csv, .tsv, .csv.gz or .parquet"
@@ -126,8 +126,8 @@ def check_format(path: FilePath, is_table: bool = True) -> None:
 def table_bytes(frame: pd.DataFrame, path: FilePath) -> bytes:
     """As Parquet, TSV or, under any other name, CSV."""
     check_format(path)
-    if _format_of(path) not in _PARQUET:
-        return compressed(csv_bytes(frame, "\t" if _format_of(path) == ".tsv" else ","), path)
+    if format_of(path) not in _PARQUET:
+        return compressed(csv_bytes(frame, "\t" if format_of(path) == ".tsv" else ","), path)
     # As a category, the whole list of ids would be stored again in every row group.
     texts = dict.fromkeys(frame.select_dtypes("category"), "str")
     return compressed(frame.astype(texts).to_parquet(index=False), path)
@@ -138,7 +138,7 @@ def compressed(data: bytes, path: FilePath) -> bytes:
     return _COMPRESSORS.get(Path(path).suffix.lower(), bytes)(data)
 
 
-def _format_of(path: FilePath) -> str:
+def format_of(path: FilePath) -> str:
     name = Path(Path(path).name.lower())
     return Path(name.stem).suffix if name.suffix in _COMPRESSORS else name.suffix
 

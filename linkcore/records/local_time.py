@@ -86,5 +86,12 @@ def _shifted(hours: int, records: Records) -> Ints:
 
 
 def _in_zone(zone: str, records: Records) -> Ints:
-    times = pd.DatetimeIndex(records.time_us.view("datetime64[us]"), tz="UTC")
+    return wall_clock(zone, records.time_us)
+
+
+def wall_clock(zone: str | None, time_us: Ints) -> Ints:
+    """What a clock in that zone shows at each instant."""
+    if zone is None:
+        return time_us
+    times = pd.DatetimeIndex(time_us.view("datetime64[us]"), tz="UTC")
     return times.tz_convert(zone).tz_localize(None).to_numpy().view(np.int64)

@@ -38,6 +38,8 @@ class Population:
 @kept_with_first
 def population_of(records: Records) -> Population:
     """Ids are one person if their traces are identical, or nearly so."""
+    if not records.has_ids:  # without ids, equal rows may be anyone's
+        return Population(np.arange(records.people), np.arange(records.people))
     rows = row_fingerprints(records)
     traces = np.add.reduceat(rows, records.starts[:-1])
     _, first, kind = np.unique(traces, return_index=True, return_inverse=True)

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from linkcore.core.arrays import Ints, Texts
 from linkcore.core.errors import InputError
 from linkcore.records.table import Records
+from linkcore.records.zones import Zones
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,19 @@ class Truth:
 
 
 @dataclass(frozen=True, eq=False)
+class Previous:
+    """An earlier export about the same people."""
+
+    name: str
+    table: pd.DataFrame = field(repr=False)
+    """Every value as text."""
+    method: str | None = field(repr=False)
+    """The part of its note that says how it was made, if the note was found."""
+    sha256: str
+    path: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Study:
     """One file, or two with or without the truth about who is who."""
 
@@ -41,8 +56,12 @@ class Study:
     truth: Truth | None = None
     title: str = "Your data"
     synthetic: bool = False
+    zones: Zones | None = None
+    """Polygons that a release uses instead of cells."""
+    previous: tuple[Previous, ...] = ()
 
     @property
     def paths(self) -> list[Path]:
-        """Where the records were read from."""
-        return [file.path for file in (self.a, self.b) if file is not None and file.path]
+        """Where all of it was read from."""
+        files = self.a, self.b, self.zones, *self.previous
+        return [file.path for file in files if file is not None and file.path]

@@ -47,6 +47,11 @@ class Column:
     def take(self, rows: Ints | Flags) -> "Column":
         return Column(self.name, self.codes[rows], self.labels)
 
+    def relabelled(self, labels: Texts) -> "Column":
+        """With a new label for each old one. Those that become equal are one."""
+        distinct, position = np.unique(labels, return_inverse=True)
+        return Column(self.name, position.astype(np.int32)[self.codes], distinct)
+
 
 @dataclass(frozen=True, eq=False)
 class Records:
@@ -133,6 +138,11 @@ class Records:
         if last > high + reach:
             last = self.time_us.max(where=self.time_us <= high + reach, initial=high)
         return int(first), int(last)
+
+    @property
+    def location(self) -> list[np.ndarray]:
+        """The column of place ids, or the two of coordinates: whichever the analyses use."""
+        return list(map(np.asarray, [self.place] if self.by_place else [self.lat, self.lon]))
 
     @property
     def days(self) -> float:

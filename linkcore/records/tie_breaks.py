@@ -23,12 +23,19 @@ def mixed(values: np.ndarray) -> Words:
     return words
 
 
+def fingerprints(*columns: np.ndarray) -> Words:
+    """Equal for rows that are equal in all of these columns of numbers."""
+    words = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        words = mixed(
+            words + (column if column.itemsize == 8 else column.astype(np.int64)).view(np.uint64)
+        )
+    return words
+
+
 def row_fingerprints(records: Records) -> Words:
-    """Equal for rows with the same time and location."""
-    words = mixed(records.time_us)
-    if records.by_place or records.lat is None or records.lon is None:
-        return mixed(words + np.asarray(records.place).astype(np.uint64))
-    return mixed(mixed(words + records.lat.view(np.uint64)) + records.lon.view(np.uint64))
+    """Equal for rows with the same time, location and kept values."""
+    return fingerprints(records.time_us, *records.location, *(c.codes for c in records.kept))
 
 
 def trace_fingerprints(records: Records) -> Words:

@@ -6,14 +6,15 @@ protection that states its channel truthfully needs no attack of its own.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, Texts
+from linkcore.records.binning import coordinates
 from linkcore.records.local_time import LocalClock
-from linkcore.records.table import Records
+from linkcore.records.table import Column, Records
 
 Rule = Callable[[Records], Flags]
 """Says which rows of any file the method could publish."""
@@ -40,6 +41,17 @@ class Calendar(Protocol):
     def stamp(self, time_us: Ints) -> Ints:
         """The instant that stands for each time's period."""
 
+    @property
+    def is_cyclic(self) -> bool:
+        """Whether periods come round again, as the hours of the day do."""
+
+    @property
+    def zone(self) -> str | None:
+        """If given, stamps are on the wall clock of this zone instead of in UTC."""
+
+    def labels(self, stamp_us: Ints) -> Texts:
+        """As an export names the periods."""
+
 
 @dataclass(frozen=True)
 class Channel:
@@ -58,6 +70,14 @@ class Channel:
     """The mean length of the planar Laplace step by which a position then moves."""
     areas: Areas | None = None
     calendar: Calendar | None = None
+    kept: tuple[str, ...] = ()
+    """The further columns that are published."""
+    recodings: tuple[Callable[[Column], Column], ...] = ()
+    """What is done to their values."""
+    minimum: int = 1
+    """A row or a figure that fewer people share is left out."""
+    pair_minimum: int = 1
+    """So is a trip between two places that fewer people travel between."""
     pseudonym_us: int | None = None
     """The length of a pseudonym period; None if pseudonyms last."""
 
@@ -104,3 +124,31 @@ class Channel:
     def pseudonym_period(self, stamp_us: Ints) -> Ints:
         """Of published times. Rows of one person share a pseudonym if they share this number."""
         return stamp_us // self.pseudonym_us if self.pseudonym_us else np.zeros_like(stamp_us)
+
+    def local_time(self, published: Records) -> Ints:
+        return (
+            published.time_us
+            if self.calendar and self.calendar.zone
+            else self.local_clock(published)
+        )
+
+    def categories(self, records: Records) -> tuple[Column, ...]:
+        """The kept columns as they would be published. A file that lacks one gives none."""
+        columns = {column.name: column for column in records.kept}
+        found = [columns[name] for name in self.kept] if columns.keys() >= set(self.kept) else []
+        for recode in self.recodings:
+            found = list(map(recode, found))
+        return tuple(found)
+
+    def rounded(self, records: Records) -> Records:
+        """The rows as they would be published if none moved by chance, in the same order."""
+        records = replace(
+            records, time_us=self.stamp(records.time_us), kept=self.categories(records)
+        )
+        if records.by_place or not self.areas:
+            return records
+        true = coordinates(records)
+        lat, lon = (
+            np.where(np.isnan(a), b, a) for a, b in zip(self.snap(*true), true, strict=True)
+        )
+        return replace(records, lat=lat, lon=lon)

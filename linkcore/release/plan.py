@@ -16,15 +16,20 @@ from charset_normalizer import from_bytes
 
 from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.units import quoted
-from linkcore.io.options import ReadOptions
+from linkcore.io.options import ID_KINDS, ReadOptions
 from linkcore.io.outputs import FilePath
 from linkcore.records.table import Records
+from linkcore.release.context import Context, Need
+from linkcore.release.method import COUNTS, Method
 from linkcore.release.protections import PROTECTIONS, Protections
 from linkcore.release.settings import RiskSettings
 
 FORMAT = 2
 _LARGEST_BYTES = 1_000_000
-_TOP_KEYS = ("format", "threshold", "columns", "second_columns", "attackers", "protections")
+_TOP_KEYS = (
+    "format", "release", "count", "threshold", "columns", "second_columns", "attackers",
+    "protections", "need", "context",
+)  # fmt: skip
 _COLUMN_KEYS = {role: f"{role}_col" for role in ("user", "time", "date", "lat", "lon", "place")} | {
     key: key for key in ("timezone", "day_first", "epoch_unit", "swap_lat_lon", "sheet", "encoding")
 }
@@ -46,6 +51,33 @@ class Plan:
     """How the file to be shared is read. A table of towers is data, and is not stored."""
     second_columns: ReadOptions = field(default_factory=ReadOptions)
     """How the attacker's file is read, if there is one."""
+    release: str = "traces"
+    count: str = "people"
+    need: Need = field(default_factory=Need)
+    context: Context = field(default_factory=Context)
+
+    def __post_init__(self) -> None:
+        Method(self.protections, self.release, self.count)  # raises if they do not go together
+
+    @property
+    def method(self) -> Method:
+        count = self.count if self.release in COUNTS else "people"
+        return Method(self.protections, self.release, count, self.columns.keep)
+
+    def with_method(self, method: Method) -> "Plan":
+        columns = replace(self.columns, keep=method.keep)
+        return replace(
+            self,
+            protections=method.protections,
+            release=method.kind,
+            count=method.count,
+            columns=columns,
+        )
+
+    def as_it_is(self, records: Records) -> "Plan":
+        """For the file itself, with no protection."""
+        kind = "traces" if records.has_ids or records.trip_end is None else "trips"
+        return self.with_method(Method(kind=kind, keep=self.columns.keep))
 
     def with_risk(self, **settings: Any) -> "Plan":
         """With those fields of `RiskSettings` replaced that are not None."""
@@ -59,7 +91,9 @@ class Plan:
 def as_read(records: Records) -> ReadOptions:
     """The options that the records were read with, and the reader's own choices, for a plan."""
     if records.report is None:
-        return ReadOptions(timezone=records.timezone)
+        return ReadOptions(
+            timezone=records.timezone, keep=tuple(column.name for column in records.kept)
+        )
     found: dict[str, Any] = {
         f"{role}_col": column
         for role, column in records.report.used.items()
@@ -73,11 +107,16 @@ def check_read_as(wanted: ReadOptions, records: Records) -> None:
     """A plan must not describe a reading of the file other than the one that is assessed."""
     used, report = as_read(records), records.report
     found = {key: getattr(used, name) for key, name in _COLUMN_KEYS.items()}
+    found |= {"no_id": not records.has_ids, "keep": tuple(column.name for column in records.kept)}
     found |= {"timezone": records.timezone or "UTC", "epoch_unit": report and report.epoch_unit}
     if records.by_place and not wanted.place_col:
         found |= {"lat": None, "lon": None}
     for key, name in _COLUMN_KEYS.items():
         value = getattr(wanted, name)
+        if key == "id_is":
+            found[key] = next(
+                (kind for kind, unit in ID_KINDS.items() if unit == records.unit), None
+            )
         is_moot = found[key] is None and key in ("day_first", "epoch_unit", "encoding")
         is_unknown = report is None and key in ("user", "time", "date", "lat", "lon")
         if (
@@ -98,15 +137,30 @@ def plan_text(plan: Plan) -> str:
         del attackers["seed"]
     document = {
         "format": FORMAT,
+        "release": plan.release,
+        "count": plan.count,
         "threshold": plan.risk.threshold,
         "columns": _column_section(plan.columns),
         "second_columns": _column_section(plan.second_columns),
         "attackers": attackers,
         "protections": plan.protections.chosen,
     }
-    if not document["second_columns"]:
-        del document["second_columns"]
+    document |= {"need": _given(plan.need), "context": _given(plan.context)}
+    if plan.release not in COUNTS and plan.count == "people":
+        del document["count"]
+    document = {k: v for k, v in document.items() if v != {} or k in ("columns", "protections")}
     return "# A Linkcore plan: linkcore assess FILE --plan plan.toml\n" + tomli_w.dumps(document)
+
+
+def method_text(method: Method) -> str:
+    """The part of a plan that a recipient may see."""
+    columns = {"keep": list(method.keep)} if method.keep else {}
+    document = {"format": FORMAT, "release": method.kind, "count": method.count}
+    return tomli_w.dumps(document | {"columns": columns, "protections": method.protections.chosen})
+
+
+def _given(section: Need | Context) -> dict[str, Any]:
+    return {key: value for key, value in vars(section).items() if value}
 
 
 def plan_of(plan: "Plan | FilePath | None") -> Plan:
@@ -155,7 +209,15 @@ def _plan_from(document: dict[str, Any]) -> Plan:
         Protections(**_section(document, "protections", _PROTECTION_KEYS)),
         _read_options(document, "columns"),
         _read_options(document, "second_columns"),
+        document.get("release", "traces"),
+        document.get("count", "people"),
+        Need(**_section(document, "need", _keys_of(Need))),
+        Context(**_section(document, "context", _keys_of(Context))),
     )
+
+
+def _keys_of(section: Any) -> dict[str, str]:
+    return {f.name: f.name for f in fields(section)}
 
 
 def _section(document: dict[str, Any], title: str, keys: dict[str, str]) -> dict[str, Any]:
@@ -171,6 +233,7 @@ def _refuse_unknown(section: dict[str, Any], known: Collection[str], where: str)
         "under [protections]": _PROTECTION_KEYS,
         "under [attackers]": _ATTACKER_KEYS,
         "under [columns]": _COLUMN_KEYS,
+        "under [context]": _keys_of(Context),
         "at the top, above every section": _TOP_KEYS,
     }
     for key in (key for key in section if key not in known):

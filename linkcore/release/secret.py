@@ -12,6 +12,10 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints, Texts
 
 
+class Seeded(bytes):
+    """Stands in for a secret in the draws that a verdict is measured on. Anyone can repeat them."""
+
+
 def new_secret() -> bytes:
     """256 bits from the operating system. No seed has any say in them."""
     return secrets.token_bytes(32)
@@ -19,7 +23,9 @@ def new_secret() -> bytes:
 
 def derive(secret: bytes, purpose: str) -> bytes:
     """A secret of its own for one purpose, which tells nothing about those for others."""
-    return hashlib.sha3_256(hashlib.sha3_256(secret).digest() + purpose.encode()).digest()
+    return type(secret)(
+        hashlib.sha3_256(hashlib.sha3_256(secret).digest() + purpose.encode()).digest()
+    )
 
 
 def uniform(secret: bytes, count: int) -> Floats:
@@ -40,6 +46,5 @@ def pseudonyms(secret: bytes, count: int) -> tuple[Texts, Ints]:
     return np.char.add("p", digits[order].astype(str)).astype(object), position
 
 
-def seeded_secret(seed: int, draw: int) -> bytes:
-    """For the draws that a verdict is measured on. Anyone can repeat them, so none is exported."""
-    return f"assessment {seed} {draw}".encode()
+def seeded_secret(seed: int, draw: int) -> Seeded:
+    return Seeded(f"assessment {seed} {draw}".encode())

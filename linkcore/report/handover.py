@@ -1,21 +1,24 @@
-"""Writes what an assessment leaves behind: the release, its report and the plan."""
+"""Writes what an assessment leaves behind: the release, its note, its report and the plan."""
 
 from collections.abc import Iterable
 from hashlib import sha256
+from pathlib import Path
 
 from linkcore.core.errors import SettingsError
-from linkcore.io.outputs import FilePath, check_outputs, write_files
+from linkcore.io.outputs import FilePath, check_outputs, is_stream, write_files
+from linkcore.io.previous import note_path
 from linkcore.io.write import check_format, compressed
 from linkcore.release.export import export_bytes
 from linkcore.release.plan import plan_text
 from linkcore.report.html import render_report
+from linkcore.report.note import note_text
 from linkcore.risk.review import Review
 
 
 def write_release(
     review: Review, path: FilePath, *, even_if_failed: bool = False, report: FilePath | None = None
 ) -> str:
-    """Write the release, and with it any `report`: both or neither. Returns its SHA-256."""
+    """Write the release, its note and any `report`: all or none. Returns its SHA-256."""
     if not (review.has_passed or even_if_failed):
         raise SettingsError(
             f"The release has not passed ({review.verdict}), so it was not written. "
@@ -45,6 +48,8 @@ def hand_over(
     if export:
         files[export] = export_bytes(review.publication, export)
         digest = sha256(files[export]).hexdigest()
+        if not is_stream(Path(export)):
+            files[note_path(export)] = note_text(review, Path(export).name, digest).encode()
     if report:
         files[report] = compressed(render_report(review, export_sha256=digest).encode(), report)
     if plan:

@@ -97,7 +97,9 @@ class Assessment:
         found += [finding.obstacle for finding in self.findings if finding.obstacle]
         if self.pending:
             found.append("Some attackers have not finished.")
-        elif self.people_released and not is_strong_test(self.findings):
+        elif (
+            self.people_released and not self.scene.guarantee and not is_strong_test(self.findings)
+        ):
             found.append(WEAK_TEST)
         return tuple(found)
 

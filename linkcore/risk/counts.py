@@ -84,6 +84,8 @@ class Finding:
     method: str = ""
     """The attack that did best."""
     draws: int = 1
+    is_bound: bool = False
+    """Whether the count is proved rather than measured, so that further draws add nothing."""
 
     @classmethod
     def not_run(cls, attacker: str, people: int, why: str, obstacle: str = "") -> "Finding":

@@ -9,6 +9,8 @@ from linkcore.risk.counts import Count, Finding
 from linkcore.risk.scene import Scene
 from linkcore.risk.scoring import Effort
 
+Attacker = Callable[[Scene, RiskSettings, Effort], Finding]
+
 
 @dataclass(frozen=True, eq=False)
 class Inference:
@@ -20,7 +22,7 @@ class Inference:
 
 @dataclass(frozen=True)
 class Examiner:
-    attackers: Mapping[str, Callable[[Scene, RiskSettings, Effort], Finding]]
+    attackers: Mapping[str, Attacker]
     """Those likeliest to decide the verdict come first."""
     infer: Callable[[Scene, RiskSettings, Sequence[Finding]], Inference]
     unique: Callable[[Scene], int]

@@ -8,8 +8,10 @@ from linkcore.attack.auxiliary import Auxiliary
 from linkcore.core.arrays import Flags, Ints
 from linkcore.core.geometry import offset
 from linkcore.core.runs import opens_run
+from linkcore.records.binning import coordinates
 from linkcore.records.build import take_rows
-from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US
+from linkcore.records.joining import in_time_order
+from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.draws import draw_rows
 from linkcore.risk.scene import Scene
@@ -57,15 +59,18 @@ def same_period(scene: Scene, settings: RiskSettings) -> Knowledge:
         error_m=settings.error_m,
         error_min=settings.error_min,
     )
-    seen = found.auxiliary.records
+    seen = in_time_order(with_errors(found.auxiliary.records, settings, rng))
+    return replace(found, auxiliary=replace(found.auxiliary, records=seen))
+
+
+def with_errors(seen: Records, settings: RiskSettings, rng: np.random.Generator) -> Records:
     late_us = rng.laplace(0, settings.error_min * MINUTE_US, len(seen)).astype(np.int64)
     seen = replace(seen, time_us=seen.time_us + late_us)
-    if seen.lat is not None and seen.lon is not None and not seen.by_place:
-        steps_m = rng.normal(0, settings.error_m / np.sqrt(np.pi / 2), (2, len(seen)))
-        lat, lon = offset(seen.lat, seen.lon, *steps_m)
-        seen = replace(seen, lat=lat, lon=lon, place=None, place_ids=None)
-    seen = take_rows(seen, np.lexsort((seen.time_us, seen.person)))
-    return replace(found, auxiliary=replace(found.auxiliary, records=seen))
+    if seen.by_place:
+        return seen
+    steps_m = rng.normal(0, settings.error_m / np.sqrt(np.pi / 2), (2, len(seen)))
+    lat, lon = offset(*coordinates(seen), *steps_m)
+    return replace(seen, lat=lat, lon=lon, place=None, place_ids=None)
 
 
 def other_period(scene: Scene, settings: RiskSettings) -> tuple[Knowledge, Flags]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkcore.attack.claims import Claims
 from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.runs import best_of_each
 from linkcore.linkage.evaluation import precise_run
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.scene import Scene
@@ -63,3 +64,9 @@ def some_people(scene: Scene, most: float) -> Flags:
     if most >= len(order):
         return np.ones(scene.population.people, bool)
     return np.bincount(order[: int(most)], minlength=scene.population.people) > 0
+
+
+def majority(group: Ints, owner: Ints, weight: Ints | None = None) -> Ints:
+    """The person behind most of each group."""
+    pairs, pair = np.unique(group.astype(np.int64) << 32 | owner, return_inverse=True)
+    return pairs[best_of_each(pairs >> 32, np.bincount(pair, weight))] & 0xFFFFFFFF

@@ -8,7 +8,7 @@ from linkcore.core.errors import InputError
 from linkcore.records.build import regroup, take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import Records
-from linkcore.release.protections import Protections
+from linkcore.release.method import Method
 from linkcore.release.publish import publish
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.knowledge import other_period, same_period
@@ -20,7 +20,10 @@ def simulate_second_file(records: Records, attacker: str, settings: RiskSettings
 
     Against another period, only the later part of each trace stays in the first file.
     """
-    scene, first = Scene(Study(records), publish(records, Protections()), settings.seed), records
+    scene, first = (
+        Scene(Study(records), Method(), publish(records, Method()), settings.seed),
+        records,
+    )
     if attacker == "same_period":
         known, name = same_period(scene, settings), "Simulated company, same period"
     else:

@@ -40,7 +40,7 @@ class Uniqueness:
 def measure_uniqueness(scene: Scene, settings: RiskSettings, singled_out: int) -> Uniqueness:
     """A person is unique if any of their pseudonyms is. The most telling sightings single out at
     least the `singled_out`, whom as many random ones do."""
-    records, people = scene.release.publication.records, int(scene.is_released.sum())
+    records, people = scene.release.traces.records, int(scene.is_released.sum())
     bins = bin_of_records(records, settings.sighting_m, settings.sighting_min)
     index, offsets, item = index_holders(records, bins, POINTS[-1])
     offset, size = offsets[bins], records.records_per_person
@@ -83,7 +83,7 @@ def _unique_addresses(scene: Scene, settings: RiskSettings) -> int:
 
 
 def _top_places(scene: Scene, settings: RiskSettings) -> tuple[Count, ...]:
-    records = scene.release.publication.records
+    records = scene.release.traces.records
     places = assign_places(records, cell_m=settings.sighting_m)
     visits = count_matrix(records, places.of_records[0], places.count).tocoo()
     lots = np.random.default_rng([settings.seed, 8]).integers(2**63, size=places.count)[visits.col]

@@ -1,68 +1,66 @@
 """What a release is still good for, in plain units.
 
-The three errors are total variation distances: the share of the picture that would have to be
-moved to make it match the original's. Where the release gives only a cell or a window, each record
-is spread evenly over it, as an analyst would.
+Each error is a total variation distance: the share of a picture that would have to move to make it
+match the original's.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from linkcore.core.arrays import Floats, Ints
-from linkcore.core.geometry import DEGREE_M, cell_keys, distance_m
+from linkcore.core.cache import kept_with_first
+from linkcore.core.geometry import distance_m
 from linkcore.core.units import duration_label, length_label
-from linkcore.records.binning import coordinates
-from linkcore.records.table import HOUR_US, MINUTE_US, Records
-from linkcore.release.protections import Protections
-from linkcore.release.provenance import Release
-from linkcore.release.publish import publish
+from linkcore.records.moves import trips_in
+from linkcore.records.table import HOUR_US, MINUTE_US
+from linkcore.release.context import Need
+from linkcore.release.publication import Counts, Traces
+from linkcore.risk.pictures import Pictures, before_and_after, error
+from linkcore.risk.scene import Scene
 
-HEAT_CELL_M = 1000.0
-FLOW_ZONE_M = 5000.0
-_HALF_LOST_M = 1000.0
-_HALF_LOST_MIN = 360.0
+_HALF_LOST_M, _HALF_LOST_MIN = 2000.0, 360.0
+_MOST_OF_ONE_LOSS = 0.85
+"""So that two releases which both lose one thing entirely can still be ranked by the rest."""
+_MEAN_TO_MIDDLE = 0.3826
+"""The mean distance from a point of a square to its middle, in widths."""
+_MOST_ROWS = 200_000
 
 
 @dataclass(frozen=True)
 class Usefulness:
+    kind: str
     people: int
     people_kept: int
     pseudonyms: int
     records: int
+    """For trips and flows, the trips or moves."""
     records_kept: int
+    records_outside: int
+    """Outside every zone."""
+    rows: int
+    """Of the export."""
     moved_m: float | None
     """The mean distance from a released position to the true one; None for place ids."""
     moved_min: float
     """The mean gap between a released time and the true one."""
     heat_map_error: float
-    """Of the records' shares by 1 km cell or place id, from 0 to 1."""
+    """Of the shares by 1 km cell, zone or place id, from 0 to 1."""
     hourly_error: float
-    """Of the records' shares by hour of the day."""
+    """Of the shares by hour of the day."""
     flow_error: float
-    """Of the shares of moves between 5 km zones or place ids."""
-
-    @property
-    def loss(self) -> float:
-        """One figure to rank releases by, from 0 (untouched) to 1 (nothing left).
-
-        It is the mean of people lost, records lost, traces broken by new pseudonyms, the three
-        errors, the time moved, t / (t + 6 h), and for coordinates the distance, d / (d + 1 km).
-        """
-        if not self.records_kept:
-            return 1.0
-        parts = [1 - self.people_kept / self.people, 1 - self.records_kept / self.records]
-        parts.append(1 - self.people_kept / self.pseudonyms)
-        parts += [self.heat_map_error, self.hourly_error, self.flow_error]
-        parts.append(self.moved_min / (self.moved_min + _HALF_LOST_MIN))
-        if self.moved_m is not None:
-            parts.append(self.moved_m / (self.moved_m + _HALF_LOST_M))
-        return sum(parts) / len(parts)
+    """Of the shares of moves between places; 1 for totals."""
+    figure_error: float | None
+    """For totals and flows, of the published table beside the exact one."""
+    loss: float
+    """One figure to rank releases by, from 0 (all that is needed is there) to 1 (nothing is)."""
 
     @property
     def is_worth_releasing(self) -> bool:
         """False if it is nearly empty: of people, of records, or of anything that they show."""
+        if self.figure_error is not None:
+            return bool(self.rows) and self.figure_error <= 0.8
         return (
             2 * self.people_kept >= self.people
             and self.records_kept >= min(self.records / 20, 20 * self.people)
@@ -71,113 +69,133 @@ class Usefulness:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Pictures:
-    """What analysts draw from a file, each as shares that sum to 1."""
-
-    heat_map: pd.Series
-    hourly: pd.Series
-    """By hour of the day in UTC."""
-    flows: pd.Series
+@kept_with_first
+def pictures_of(scene: Scene) -> tuple[Pictures, Pictures]:
+    """Of the original and of the release."""
+    return before_and_after(scene.release, scene.study.zones)
 
 
-def original_pictures(records: Records) -> Pictures:
-    """Those of a release with no protection, so that such a release has no error."""
-    return released_pictures(publish(records, Protections()))
+def measure_usefulness(scene: Scene, need: Need) -> Usefulness:
+    publication, provenance, kind = (
+        scene.release.publication,
+        scene.release.provenance,
+        scene.method.kind,
+    )
+    (before, after), original = pictures_of(scene), scene.original
+    people, people_kept = scene.population.people, int(scene.is_released.sum())
+    records = (
+        provenance.available
+        if kind == "flows"
+        else len(trips_in(original)[0] if kind == "trips" else original)
+    )
+    kept, (moved_m, moved_min) = len(provenance.source_row), _moved(scene)
+    heat, hourly = error(before.heat_map, after.heat_map), error(before.hourly, after.hourly)
+    figure_error = _figure_error(scene) if isinstance(publication, Counts) else None
+    flow_error = {"totals": 1.0, "flows": figure_error}.get(kind, error(before.flows, after.flows))
 
-
-def released_pictures(release: Release) -> Pictures:
-    records, channel = release.publication.records, release.publication.channel
-    cell_m = None if records.towers else channel.width_m
-    return _pictures(records, release.provenance.original, cell_m, channel.length_us / MINUTE_US)
-
-
-def measure_usefulness(release: Release, before: Pictures | None = None) -> Usefulness:
-    """`before` is `original_pictures` of the original, for callers who measure many releases."""
-    records, provenance = release.publication.records, release.provenance
-    original = provenance.original
-    before, after = before or original_pictures(original), released_pictures(release)
-    early_us = original.time_us[provenance.source_row] - records.time_us
+    losses = [max(heat, (moved_m or 0) / ((moved_m or 0) + _HALF_LOST_M) * (kind != "totals"))]
+    if figure_error is None:
+        losses += [
+            1 - people_kept / people,
+            (1 - kept / max(records, 1)) / (2 if kind == "traces" else 1),
+        ]
+    else:
+        losses = [heat, figure_error] if kind == "flows" else [max(heat, figure_error)]
+    if kind == "traces":
+        losses.append((1 - people_kept / max(len(provenance.owner), 1)) / 2)
+    if need.period in ("hour", "hour_of_day") or (need.period is None and figure_error is None):
+        flat = error(before.hourly, pd.Series(1 / 24, range(24)))
+        has_clock = scene.channel.length_us < 24 * HOUR_US
+        losses.append(min(hourly / max(flat, 0.05), 1) if has_clock else 1)
+    if need.period is None and kind == "traces":
+        losses.append(moved_min / (moved_min + 20 * _HALF_LOST_MIN) / 2)
     return Usefulness(
-        people=original.people,
-        people_kept=len(np.unique(provenance.owner)),
-        pseudonyms=records.people,
-        records=len(original),
-        records_kept=len(records),
-        moved_m=_moved_m(original, records, provenance.source_row),
-        moved_min=float(early_us.mean()) / MINUTE_US if len(early_us) else 0.0,
-        heat_map_error=_error(before.heat_map, after.heat_map),
-        hourly_error=_error(before.hourly, after.hourly),
-        flow_error=_error(before.flows, after.flows),
+        kind=kind,
+        people=people,
+        people_kept=people_kept,
+        pseudonyms=len(provenance.owner) if kind == "traces" else 0,
+        records=records,
+        records_kept=kept,
+        records_outside=provenance.outside,
+        rows=len(publication),
+        moved_m=moved_m,
+        moved_min=moved_min,
+        heat_map_error=heat,
+        hourly_error=hourly,
+        flow_error=1.0 if flow_error is None else flow_error,
+        figure_error=figure_error,
+        loss=_overall(losses) if len(publication) else 1.0,
     )
 
 
-def _moved_m(old: Records, new: Records, row: Ints) -> float | None:
-    if old.lat is None or old.lon is None or new.lat is None or new.lon is None or not len(new):
-        return None
-    return float(distance_m(old.lat[row], old.lon[row], new.lat, new.lon).mean())
+def _overall(losses: list[float]) -> float:
+    """A release is only as useful as the worst of what it keeps, so the shares kept multiply."""
+    return 1 - math.prod(1 - min(max(loss, 0), _MOST_OF_ONE_LOSS + loss / 20) for loss in losses)
 
 
-def _error(before: pd.Series, after: pd.Series) -> float:
-    if before.empty or after.empty:
-        return float(before.empty != after.empty)
-    gaps = np.minimum(before.reindex(after.index, fill_value=0.0), after)
-    return max(0.0, round(1 - float(gaps.sum()), 12))
+def _moved(scene: Scene) -> tuple[float | None, float]:
+    """In metres and in minutes."""
+    publication, original, channel = scene.release.publication, scene.original, scene.channel
+    step = len(scene.release.provenance.source_row) // _MOST_ROWS + 1
+    row = scene.release.provenance.source_row[::step]
+    if not len(row):
+        return None, 0.0
+    moved_min = channel.length_us / 2 / MINUTE_US
+    if (isinstance(publication, Counts) and not channel.calendar) or (
+        channel.calendar and channel.calendar.is_cyclic
+    ):
+        moved_min = original.days * 1440 / 2
+    if original.by_place:
+        return None, moved_min
+    if isinstance(publication, Counts):
+        width_m = np.average(
+            channel.width_m * 2.0**publication.figures.level, weights=publication.count
+        )
+        return float(np.hypot(_MEAN_TO_MIDDLE * width_m, channel.displacement_m)), moved_min
+    shown = publication.records if isinstance(publication, Traces) else publication.starts
+    (lat, lon), (true_lat, true_lon) = shown.location, original.location
+    return float(
+        distance_m(true_lat[row], true_lon[row], lat[::step], lon[::step]).mean()
+    ), moved_min
 
 
-def _pictures(
-    records: Records, original: Records, cell_m: float | None, window_min: float | None
-) -> Pictures:
-    random = np.random.default_rng(0)
-    cell: Ints
-    zone: Ints
-    if records.by_place and records.place is not None:
-        known, kept = (pd.Index(np.asarray(file.place_ids)) for file in (original, records))
-        cell = zone = known.get_indexer(kept)[records.place]
-    else:
-        lat, lon = _spread(records, cell_m, random)
-        cell, zone = cell_keys(lat, lon, HEAT_CELL_M), cell_keys(lat, lon, FLOW_ZONE_M)
-    time_us = records.time_us
-    if window_min:
-        time_us = time_us + random.integers(round(window_min * MINUTE_US), size=len(records))
-    is_move = (np.diff(records.person) == 0) & (np.diff(zone) != 0)
-    ends = pd.DataFrame({"from": zone[:-1][is_move], "to": zone[1:][is_move]})
-    moves = pd.util.hash_pandas_object(ends, index=False).to_numpy()
-    return Pictures(_shares(cell), _shares(time_us // HOUR_US % 24), _shares(moves))
+def _figure_error(scene: Scene) -> float:
+    """A merged figure is spread evenly over the squares that it stands for."""
+    counts, exact = scene.release.counts, scene.release.provenance.exact
+    if not len(counts) or exact is None:
+        return 1.0
+    figures, true = exact
+    holder = counts.figures.find(figures, counts.zoning)
+    spread = counts.count / 4.0 ** (counts.figures.level * len(figures.zones)) / counts.count.sum()
+    return max(
+        0.0,
+        round(1 - float(np.minimum(true / true.sum(), spread[holder] * (holder >= 0)).sum()), 12),
+    )
 
 
-def _spread(
-    records: Records, cell_m: float | None, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """A point in each record's cell, the same while a person stays in it."""
-    lat, lon = coordinates(records)
-    if not cell_m or not len(records):
-        return lat, lon
-    arrives = np.ones(len(records), bool)
-    arrives[1:] = (np.diff(records.person) != 0) | (np.diff(lat) != 0) | (np.diff(lon) != 0)
-    stay = np.cumsum(arrives) - 1
-    north, east = (random.random((2, stay[-1] + 1))[:, stay] - 0.5) * cell_m / DEGREE_M
-    return np.clip(lat + north, -90, 90), (lon + east / np.cos(np.radians(lat)) + 180) % 360 - 180
-
-
-def _shares(labels: Ints) -> pd.Series:
-    return pd.Series(labels).value_counts(normalize=True, sort=False)
-
-
-def describe_usefulness(usefulness: Usefulness) -> dict[str, str]:
-    """Each measure's name and value."""
-    moved = usefulness.moved_m
-    return {
-        "People kept": f"{usefulness.people_kept:,} of {usefulness.people:,}",
-        "Records kept": f"{usefulness.records_kept:,} of {usefulness.records:,}",
-        "Pseudonyms": f"{usefulness.pseudonyms:,}",
-        "Places moved by": "–" if moved is None else length_label(_rounded(moved, 1000)),
-        "Times moved by": duration_label(_rounded(usefulness.moved_min, 60, 1440)),
-        "Heat map error": f"{usefulness.heat_map_error:.0%}",
-        "Hourly profile error": f"{usefulness.hourly_error:.0%}",
-        "Flow error": f"{usefulness.flow_error:.0%}",
-        "Usefulness lost": f"{usefulness.loss:.0%}",
+def describe_usefulness(usefulness: Usefulness, unit: str = "people") -> dict[str, str]:
+    """The name and value of each measure that means something for this kind of release."""
+    u, moved_m = usefulness, usefulness.moved_m
+    rows = {"trips": "Trips", "flows": "Moves"}.get(u.kind, "Records")
+    is_counted = u.figure_error is not None
+    kept = "counted" if is_counted else "kept"
+    facts = {
+        "Figures": is_counted and f"{u.rows:,}",
+        f"{unit.capitalize()} {kept}": f"{u.people_kept:,} of {u.people:,}",
+        f"{rows} {kept}": f"{u.records_kept:,} of {u.records:,}",
+        "Records outside every zone": u.records_outside and f"{u.records_outside:,}",
+        "Pseudonyms": u.pseudonyms > u.people_kept and f"{u.pseudonyms:,}",
+        "Places moved by": not is_counted and moved_m and length_label(_rounded(moved_m, 1000)),
+        "Times moved by": u.kind == "traces"
+        and u.moved_min
+        and duration_label(_rounded(u.moved_min, 60, 1440)),
+        "Heat map error": f"{u.heat_map_error:.0%}",
+        "Daily rhythm error": f"{u.hourly_error:.0%}",
+        "Flow error": u.kind != "totals" and f"{u.flow_error:.0%}",
+        "Error in the figures": u.kind == "totals" and f"{u.figure_error:.0%}",
+        "Usefulness lost": f"{u.loss:.0%}",
     }
+    return {name: value for name, value in facts.items() if isinstance(value, str)}
 
 
 def _rounded(value: float, *larger_units: int) -> float:

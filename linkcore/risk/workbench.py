@@ -10,18 +10,21 @@ from functools import cached_property
 
 from linkcore.core.cache import Recent
 from linkcore.records.study import Study
+from linkcore.release.earlier import interpret
 from linkcore.release.plan import Plan
 from linkcore.release.provenance import Release
 from linkcore.release.publish import publish
 from linkcore.release.secret import new_secret, seeded_secret
 from linkcore.risk.assessment import Assessment
+from linkcore.risk.counted.examiner import EXACT, GUARANTEED
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.examiner import Examiner, Inference
 from linkcore.risk.scene import Scene
 from linkcore.risk.scoring import Effort
 from linkcore.risk.traces.examiner import TRACES
+from linkcore.risk.trips import TRIPS
 from linkcore.risk.uniqueness import measure_uniqueness
-from linkcore.risk.usefulness import Pictures, Usefulness, measure_usefulness, original_pictures
+from linkcore.risk.usefulness import Usefulness, measure_usefulness
 from linkcore.risk.verdict import standing
 
 _FAR_BELOW, _FAR_ABOVE = 0.25, 2.0
@@ -36,37 +39,47 @@ class Workbench:
     study: Study
     _secret: bytes = field(default_factory=new_secret, repr=False)
     _scenes: Recent = field(default_factory=lambda: Recent(_MOST_DRAWS + 1), repr=False)
-    _exports: Recent = field(default_factory=lambda: Recent(1), repr=False)
+    _exports: Recent = field(default_factory=lambda: Recent(3), repr=False)
     _results: Recent = field(default_factory=lambda: Recent(2000), repr=False)
 
     def __post_init__(self) -> None:
         self._scenes.most = max(min(self._scenes.most, 10_000_000 // len(self.study.a)), 2)
 
     def export(self, plan: Plan) -> Release:
-        """The same plan always gives the same one, so asking again rolls no new dice."""
-        make = lambda: publish(self.study.a, plan.protections, self._secret)  # noqa: E731
-        return self._exports.get(plan.protections, make)
+        """Asking again for a recent one rolls no new dice."""
+        study, method = self.study, plan.method
+        if method.kind != "traces" and not (
+            self.scene(plan).channel.is_random or method.protections.epsilon
+        ):
+            return self.scene(plan).release
+        return self._exports.get(
+            method, lambda: publish(study.a, method, self._secret, study.zones)
+        )
 
     def scene(self, plan: Plan, draw: int = 0) -> Scene:
+        study, method, seed = self.study, plan.method, plan.risk.seed
+
         def make() -> Scene:
             if draw and not (first := self.scene(plan)).channel.is_random:
                 return replace(first, draw=draw)
-            secret = seeded_secret(plan.risk.seed, draw)
-            return Scene(
-                self.study, publish(self.study.a, plan.protections, secret), plan.risk.seed, draw
+            release = publish(study.a, method, seeded_secret(seed, draw), study.zones)
+            earlier = self._results.get(
+                ("earlier", method),
+                lambda: tuple(interpret(p, study, method) for p in study.previous),
             )
+            return Scene(study, method, release, seed, draw, earlier)
 
-        return self._scenes.get((plan.protections, plan.risk.seed, draw), make)
+        return self._scenes.get((method, seed, draw), make)
 
     @cached_property
-    def pictures(self) -> Pictures:
-        return original_pictures(self.study.a)
+    def plain(self) -> "Workbench":
+        """For the file as it is, without zones or earlier releases."""
+        study = replace(self.study, zones=None, previous=())
+        return Workbench(study) if self.study.zones or self.study.previous else self
 
     def usefulness(self, plan: Plan) -> Usefulness:
-        return self._results.get(
-            ("usefulness", plan.protections, plan.risk.seed),
-            lambda: measure_usefulness(self.scene(plan).release, self.pictures),
-        )
+        key = "usefulness", plan.method, plan.risk.seed, plan.need.period
+        return self._results.get(key, lambda: measure_usefulness(self.scene(plan), plan.need))
 
     def attackers(self, plan: Plan) -> tuple[str, ...]:
         """In the order in which they run."""
@@ -88,11 +101,26 @@ class Workbench:
         scene = self.scene(plan)
 
         def infer() -> Inference | None:
-            is_measured = any(finding.exposure is not None for finding in findings)
+            is_measured = any(finding.count.exposed is not None for finding in findings)
             return _examiner(plan).infer(scene, plan.risk, findings) if is_measured else None
 
         inferred = self._results.get(_key(("inference", pending), plan), infer)
         return Assessment(scene, plan.risk, findings, inferred, pending)
+
+    def added_by_columns(self, plan: Plan) -> dict[str, tuple[int, int]]:
+        """For each kept column, the people singled out without it and with it."""
+        found, method = {}, plan.method
+        for name in method.keep:
+            bands = {k: v for k, v in (method.protections.bands or {}).items() if k != name}
+            rest = tuple(other for other in method.keep if other != name)
+            without = replace(
+                method, keep=rest, protections=method.protections.updated(bands=bands)
+            )
+            counts = (
+                self.glance("acquaintance", plan.with_method(m)).count for m in (without, method)
+            )
+            found[name] = next(counts).exposed or 0, next(counts).exposed or 0
+        return found
 
     def complete(self, plan: Plan) -> Assessment:
         """Every attacker's findings, without the figures that do not decide the verdict."""
@@ -110,7 +138,9 @@ class Workbench:
             lambda: (
                 examiner.unique(scene),
                 max(examiner.ceiling(scene, found.exposed), found.exposed),
-                measure_uniqueness(scene, plan.risk, found.singling_out.exposed or 0),
+                measure_uniqueness(scene, plan.risk, found.singling_out.exposed or 0)
+                if plan.release == "traces"
+                else None,
             ),
         )
         return replace(
@@ -128,6 +158,7 @@ class Workbench:
         first = self._attack(attacker, plan, 0, Effort())
         if (
             first.count.share is None
+            or first.is_bound
             or any(standing(f.count, threshold, people) == "above_threshold" for f in earlier)
             or (first.count.low or 0) > _FAR_ABOVE * threshold * first.count.of
         ):
@@ -158,8 +189,10 @@ class Workbench:
 
 
 def _examiner(plan: Plan) -> Examiner:
-    return TRACES
+    if plan.method.is_counted:
+        return GUARANTEED if plan.protections.epsilon else EXACT
+    return TRIPS if plan.release == "trips" else TRACES
 
 
 def _key(stage: Hashable, plan: Plan) -> Hashable:
-    return stage, plan.protections, plan.risk
+    return stage, plan.method, plan.risk

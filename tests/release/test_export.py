@@ -13,6 +13,7 @@ from linkcore.core.errors import SettingsError
 from linkcore.io.source import Upload
 from linkcore.records.table import Towers
 from linkcore.release.export import export_bytes
+from linkcore.release.method import Method
 from linkcore.release.protections import Protections
 from linkcore.release.publish import publish
 
@@ -29,7 +30,7 @@ def records(frame):
 
 
 def exported(records, **protections):
-    data = export_bytes(publish(records, Protections(**protections)).publication)
+    data = export_bytes(publish(records, Method(Protections(**protections))).publication)
     return pd.read_csv(io.BytesIO(data), dtype=str)
 
 
@@ -49,7 +50,7 @@ def test_positions_assessed_by_nearest_tower_are_exported_as_towers(records):
     "protections", [{}, {"cell_m": 777, "window_min": 240}, {"noise_m": 200, "rotation_days": 7}]
 )
 def test_the_export_reads_back_as_exactly_the_measured_records(records, protections):
-    released = publish(records, Protections(**protections))
+    released = publish(records, Method(Protections(**protections)))
     again = linkcore.read(Upload("release.csv", export_bytes(released.publication)))
     pd.testing.assert_frame_equal(
         again.to_frame(), released.publication.records.to_frame(), check_exact=True
@@ -68,7 +69,7 @@ def test_no_seed_repeats_the_noise_the_sample_or_the_pseudonyms(records):
 
 
 def test_the_order_of_people_tells_nothing(records):
-    owner = publish(records, Protections(), b"fixed").provenance.owner
+    owner = publish(records, Method(Protections()), b"fixed").provenance.owner
     assert abs(stats.spearmanr(owner, np.arange(len(owner))).statistic) < 0.25
 
 

@@ -11,12 +11,16 @@ import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import cell_keys, distance_m
 from linkcore.records.local_time import local_hours
+from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US
+from linkcore.release.method import Method
+from linkcore.release.plan import Plan
 from linkcore.release.protections import PROTECTIONS, Protections
 from linkcore.release.publish import publish
-from linkcore.risk.usefulness import measure_usefulness
+from linkcore.risk.workbench import Workbench
 
 SECRET = b"fixed for the tests"
+OF_BARE_TRACES = sorted({*PROTECTIONS} - {"bands", "min_category", "min_people", "min_pair_people", "epsilon"})
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +29,11 @@ def town():
 
 
 def release(records, **protections):
-    return publish(records, Protections(**protections), SECRET)
+    return publish(records, Method(Protections(**protections)), SECRET)
+
+
+def usefulness(records, **protections):
+    return Workbench(Study(records)).usefulness(Plan(protections=Protections(**protections)))
 
 
 def visits(**places_by_user):
@@ -57,7 +65,7 @@ def test_protections_are_described_in_words():
     )
 
 
-@pytest.mark.parametrize("name", PROTECTIONS)
+@pytest.mark.parametrize("name", OF_BARE_TRACES)
 def test_every_released_row_points_back_to_its_source(town, name):
     released = release(town, **{name: PROTECTIONS[name].stops[-2]})
     owners = released.provenance.owner[released.publication.records.person]
@@ -65,7 +73,7 @@ def test_every_released_row_points_back_to_its_source(town, name):
     assert len(set(released.provenance.source_row)) == len(released.publication.records)
 
 
-@pytest.mark.parametrize("name", PROTECTIONS)
+@pytest.mark.parametrize("name", OF_BARE_TRACES)
 def test_the_channel_says_what_the_protection_did(town, name):
     released = release(town, **{name: PROTECTIONS[name].stops[-4]})
     channel, new = released.publication.channel, released.publication.records
@@ -90,7 +98,7 @@ def test_no_protection_changes_only_the_names(town):
             getattr(released.publication.records, column)
             == getattr(town, column)[released.provenance.source_row]
         ).all()
-    assert measure_usefulness(released).loss == 0
+    assert usefulness(town).loss == 0
 
 
 @pytest.mark.parametrize(
@@ -208,7 +216,7 @@ def test_a_pseudonym_lasts_one_term(town):
 
 
 def test_usefulness_of_a_case_counted_by_hand():
-    kept = measure_usefulness(release(visits(ann="aba", bob="abc", cy="dd"), min_visitors=2))
+    kept = usefulness(visits(ann="aba", bob="abc", cy="dd"), min_visitors=2)
     assert (kept.people_kept, kept.records_kept, kept.moved_m) == (2, 5, None)
     assert kept.heat_map_error == pytest.approx(3 / 8)
     assert kept.hourly_error == pytest.approx(2 / 8 - 1 / 5)
@@ -217,12 +225,12 @@ def test_usefulness_of_a_case_counted_by_hand():
 
 def test_stronger_blurring_costs_more(town):
     for name in ("cell_m", "noise_m"):
-        costs = [measure_usefulness(release(town, **{name: size})) for size in (200, 2000, 8000)]
+        costs = [usefulness(town, **{name: size}) for size in (200, 2000, 8000)]
         assert costs[0].heat_map_error < costs[1].heat_map_error < costs[2].heat_map_error
     assert costs[1].moved_m == pytest.approx(2000, rel=0.05)
 
 
 def test_an_empty_or_nearly_empty_release_is_not_worth_releasing(town):
-    assert measure_usefulness(release(town, sampled_share=1e-6)).loss == 1
-    assert not measure_usefulness(release(town, max_records=2)).is_worth_releasing
-    assert measure_usefulness(release(town, sampled_share=0.5)).is_worth_releasing
+    assert usefulness(town, sampled_share=1e-6).loss == 1
+    assert not usefulness(town, max_records=2).is_worth_releasing
+    assert usefulness(town, sampled_share=0.5).is_worth_releasing

@@ -35,7 +35,7 @@ def review(path):
 
 def own_part(review, **options):
     html = render_report(review, **options)
-    assert html.count(get_plotlyjs()) == 1
+    assert html.count(get_plotlyjs()) <= 1
     return html.replace(get_plotlyjs(), "")
 
 

@@ -14,6 +14,7 @@ from linkcore.core.geometry import DEGREE_M
 from linkcore.records.build import build_records, reorder_people
 from linkcore.records.study import Study
 from linkcore.records.table import HOUR_US
+from linkcore.release.method import Method
 from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.publish import publish
@@ -103,7 +104,7 @@ def test_people_with_one_published_trace_are_not_singled_out_and_the_rest_are():
 
 
 def test_rotated_pseudonyms_are_stitched_without_the_truth():
-    release = publish(commuters(days=14)[0], Protections(rotation_days=1))
+    release = publish(commuters(days=14)[0], Method(Protections(rotation_days=1)))
     group = stitch(release.publication).group
     assert len(set(zip(group, release.provenance.owner, strict=True))) == group.max() + 1 == 100
 
@@ -113,14 +114,14 @@ def test_rotated_pseudonyms_are_stitched_without_the_truth():
 )
 def test_strangers_are_linked_by_chance_alone(protections):
     records, others = (commuters(seed=seed, every_h=5)[0] for seed in (0, 1))
-    release = publish(records, Protections(**protections), b"test")
+    release = publish(records, Method(Protections(**protections)), b"test")
     claims = link(release.publication, Auxiliary(others, share=1))
     assert (release.provenance.owner[claims.pseudonym] == claims.person).mean() < 0.06
     assert len(claims.person) >= 100
 
 
 def test_the_order_of_people_changes_no_sure_claim(town):
-    release, order = publish(town, Protections(cell_m=2000), b"test"), np.arange(100)[::-1]
+    release, order = publish(town, Method(Protections(cell_m=2000)), b"test"), np.arange(100)[::-1]
     pairs = []
     for known, person in (town, np.arange(100)), (reorder_people(town, order)[0], order):
         claims = link(release.publication, Auxiliary(known, share=1))

@@ -149,7 +149,7 @@ def test_the_threshold_applies_to_the_people_released():
     assert (assessment.people, assessment.people_removed) == (200, 199)
     assert (assessment.singling_out.exposed, assessment.singling_out.of) == (1, 1)
     assert assessment.verdict == "above_threshold"
-    assert "remove 199 of the 200 people" in " ".join(reasons(assessment))
+    assert "leaves out 199 of the 200 people" in " ".join(reasons(assessment))
 
 
 @pytest.mark.parametrize("kept", [1, 0.9], ids=["identical", "a few rows missing"])

@@ -4,12 +4,18 @@ from typing import Any
 
 from linkcore.core.errors import check_keywords
 from linkcore.release.protections import (
+    bands,
     cap,
     cells,
     last_days,
+    minimum,
     night,
     noise,
+    period,
+    privacy,
+    rare_pairs,
     rare_places,
+    rare_values,
     rotation,
     sampling,
     top_places,
@@ -25,12 +31,18 @@ _IN_ORDER = (
     noise,
     cells,
     windows,
+    period,
+    bands,
+    rare_values,
     rare_places,
+    rare_pairs,
+    minimum,
+    privacy,
     rotation,
 )
 PROTECTIONS = {module.PROTECTION.name: module.PROTECTION for module in _IN_ORDER}
 """In the order in which they apply: rows are chosen by their true times and places, then blurred,
-and rare places go last, so that their promise holds of what is published."""
+and the minimums go last, so that their promise holds of what is published."""
 
 
 class Protections:
@@ -42,11 +54,12 @@ class Protections:
 
     def __init__(self, **settings: Any) -> None:
         check_keywords(settings, PROTECTIONS)
-        self._settings = {
-            name: protection.limits.checked(name, settings[name])
+        checked = {
+            name: protection.check(name, settings[name])
             for name, protection in PROTECTIONS.items()
             if settings.get(name) is not None
         }
+        self._settings = {name: value for name, value in checked.items() if value is not None}
 
     def __getattr__(self, name: str) -> Any:
         if name not in PROTECTIONS:
@@ -75,5 +88,5 @@ class Protections:
             PROTECTIONS[name].phrase.format(PROTECTIONS[name].amount(setting))
             for name, setting in self._settings.items()
         ]
-        text = ", ".join(phrases) or "new pseudonyms only"
+        text = ", ".join(phrases) or "no protections"
         return text[0].upper() + text[1:]

@@ -3,11 +3,10 @@
 from linkcore.core.runs import rank_within
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
-from linkcore.release.secret import uniform
 
 
 def cap_records(draft: Draft, most: int, secret: bytes) -> Draft:
-    rank = rank_within(draft.person, uniform(secret, len(draft)))
+    rank = rank_within(draft.person, draft.draws(secret))
     return draft.keep(rank < most).through(row_limit=most)
 
 

@@ -1,14 +1,29 @@
 """Moves each position to the middle of its grid cell."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from linkcore.core.units import length_label
 from linkcore.records.areas import Grid
+from linkcore.records.zoning import Squares
+from linkcore.release.channel import Areas
 from linkcore.release.draft import Draft
-from linkcore.release.protections.protection import Limits, Protection, has_coordinates
+from linkcore.release.protections.protection import COUNTED, Limits, Protection, has_coordinates
 
 
 def snap_to_cells(draft: Draft, cell_m: float, secret: bytes) -> Draft:
-    grid = Grid(cell_m)
-    return draft.moved_to(*grid.snap(*draft.position())).through(areas=grid)
+    return snap_to_areas(draft, Squares(cell_m) if draft.kind in COUNTED else Grid(cell_m))
+
+
+def snap_to_areas(draft: Draft, areas: Areas) -> Draft:
+    lat, lon = areas.snap(*draft.position())
+    moved, is_outside = draft.moved_to(lat, lon).through(areas=areas), np.isnan(lat)
+    return (
+        replace(moved.keep(~is_outside), outside=int(is_outside.sum()))
+        if is_outside.any()
+        else moved
+    )
 
 
 PROTECTION = Protection(

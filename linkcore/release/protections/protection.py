@@ -10,6 +10,9 @@ from linkcore.core.units import quoted
 from linkcore.records.table import Records
 from linkcore.release.draft import Draft
 
+KINDS = ("traces", "trips", "totals", "flows")
+COUNTED = ("totals", "flows")
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -17,7 +20,7 @@ class Limits:
     high: float
     whole: bool = False
 
-    def checked(self, name: str, value: Any) -> float:
+    def __call__(self, name: str, value: Any) -> float:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not (is_number and self.low <= value <= self.high) or (self.whole and value % 1):
             raise SettingsError(
@@ -34,7 +37,8 @@ class Protection:
     """Its key in a plan, which must never change."""
     apply: Callable[[Draft, Any, bytes], Draft]
     """Given the setting and a secret, changes the rows and states that change in the channel."""
-    limits: Limits
+    check: Callable[[str, Any], Any]
+    """Given the name and a user's setting, returns the setting or raises an error."""
     label: str
     amount: Callable[[Any], str]
     """A setting in words."""
@@ -45,6 +49,8 @@ class Protection:
     """The settings that a slider offers, mildest first."""
     changes: Callable[[Any, Records], bool] = lambda setting, records: True
     """Whether a setting does anything to a file."""
+    kinds: tuple[str, ...] = KINDS
+    """The kinds of release that it applies to."""
 
     def stops_for(self, records: Records) -> tuple[Any, ...]:
         return tuple(stop for stop in self.stops if self.changes(stop, records))

@@ -8,20 +8,24 @@ import pandas as pd
 from linkcore.core.arrays import Flags, Ints
 from linkcore.core.runs import distinct
 from linkcore.records.areas import Grid
-from linkcore.records.binning import DEFAULT_CELL_M, number_pairs
-from linkcore.records.population import population_of
+from linkcore.records.binning import DEFAULT_CELL_M
 from linkcore.records.table import Records
+from linkcore.records.zones import Zones
 from linkcore.release.draft import Draft
+from linkcore.release.kinds.groups import people_in
 from linkcore.release.protections.protection import Limits, Protection
 
 
 def drop_rare_places(draft: Draft, least: int, secret: bytes) -> Draft:
     """People are counted, not pseudonyms: one person under three names is one visitor."""
-    grid = Grid(draft.chosen.get("cell_m", DEFAULT_CELL_M))
+    grid = Grid(
+        1 if isinstance(draft.channel.areas, Zones) else draft.chosen.get("cell_m", DEFAULT_CELL_M)
+    )
     place = draft.places(grid.width_m)
-    person = population_of(draft.original).person_of_id[draft.person]
-    kept = draft.keep(np.bincount(number_pairs([place], [person])[1])[place] >= least)
+    kept = draft.keep(people_in(place, draft.people)[place] >= least)
     rule = partial(_at_shown_places, grid, distinct(_place_keys(kept, grid)))
+    if grid.width_m == 1:  # zones have no cells in which an attacker could look them up
+        return kept
     return kept.through(rules=(*draft.channel.rules, rule))
 
 

@@ -2,11 +2,10 @@
 
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
-from linkcore.release.secret import uniform
 
 
 def sample_records(draft: Draft, share: float, secret: bytes) -> Draft:
-    return draft.keep(uniform(secret, len(draft)) < share).through(survival=share)
+    return draft.keep(draft.draws(secret) < share).through(survival=share)
 
 
 PROTECTION = Protection(

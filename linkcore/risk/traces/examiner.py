@@ -10,6 +10,7 @@ from linkcore.risk.counts import Count, Finding
 from linkcore.risk.examiner import Examiner, Inference
 from linkcore.risk.scene import Scene
 from linkcore.risk.traces import linkability
+from linkcore.risk.traces.earlier import across_releases
 from linkcore.risk.traces.inference import addresses_given_away
 from linkcore.risk.traces.singling_out import is_unique, single_out
 
@@ -51,9 +52,11 @@ def _ceiling(scene: Scene, exposed: int) -> int:
 
 TRACES = Examiner(
     attackers={
-        "acquaintance": lambda scene, settings, effort: single_out(scene, settings),
-        "partner": linkability.partner,
-        "same_period": linkability.same_period,
+        "acquaintance": across_releases(
+            lambda scene, settings, effort: single_out(scene, settings)
+        ),
+        "partner": across_releases(linkability.partner),
+        "same_period": across_releases(linkability.same_period),
         "home_work": linkability.home_work,
         "second_file": linkability.second_file,
         "other_period": linkability.other_period,

@@ -9,26 +9,20 @@ from linkcore.attack.homes import Spots, find_addresses
 from linkcore.attack.stitching import stitch
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cache import kept_with_first
-from linkcore.core.runs import best_of_each
 from linkcore.records.build import take_rows
 from linkcore.records.local_time import find_local_clock
 from linkcore.records.table import Records
 from linkcore.release.publication import Traces
 from linkcore.risk.scene import Scene
+from linkcore.risk.scoring import majority
 
 FOUND_WITHIN_M = 500.0
 
 
 def joined(scene: Scene, longest: int | None = None) -> tuple[Traces, Ints]:
     """The traces that an attacker stitches together, and the person behind most of each."""
-    stitched, sizes = (
-        stitch(scene.release.publication),
-        scene.release.publication.records.records_per_person,
-    )
-    pairs, pair = np.unique(
-        stitched.group.astype(np.int64) << 32 | scene.owner, return_inverse=True
-    )
-    owner = pairs[best_of_each(pairs >> 32, np.bincount(pair, sizes))] & 0xFFFFFFFF
+    stitched = stitch(scene.release.traces)
+    owner = majority(stitched.group, scene.owner, scene.release.traces.records.records_per_person)
     records = stitched.traces.records
     if longest is None or records.people <= longest:
         return stitched.traces, owner

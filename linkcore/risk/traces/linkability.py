@@ -121,7 +121,7 @@ def _strongest(
 ) -> Finding:
     """The most successful attack. The truth picks among the attacks, and none of them sees it."""
     attacked = attacked or scene
-    traces, is_real = attacked.release.publication, name == "second_file"
+    traces, is_real = attacked.release.traces, name == "second_file"
     if not len(known.person):
         return _too_few(name, scene)
 

@@ -34,7 +34,7 @@ def _found(scene: Scene, settings: RiskSettings, targets: Ints, at_once: bool) -
     known, people = sightings(scene, settings, targets, at_once), scene.population.people
     hits: np.ndarray = np.zeros(people)
     if len(known.person):
-        picked = pick_out(scene.release.publication, known.auxiliary)
+        picked = pick_out(scene.release.traces, known.auxiliary)
         is_hit = (picked >= 0) & (scene.owner[picked] == known.person) & is_unique(scene)[picked]
         hits = np.bincount(known.person, is_hit, people)
     tries = np.bincount(targets, minlength=people)
@@ -43,5 +43,5 @@ def _found(scene: Scene, settings: RiskSettings, targets: Ints, at_once: bool) -
 
 def is_unique(scene: Scene) -> Flags:
     """Whether each pseudonym's trace differs from that of every other person."""
-    kind = np.unique(trace_fingerprints(scene.release.publication.records), return_inverse=True)[1]
-    return np.bincount(kind[distinct_rows(kind, scene.owner)[0]])[kind] == 1
+    kind = np.unique(trace_fingerprints(scene.release.traces.records), return_inverse=True)[1]
+    return np.bincount(kind[distinct_rows(kind, scene.owner + 1)[0]])[kind] == 1

@@ -1,93 +1,108 @@
-"""The Report page's three files: the report, the release and the plan."""
+"""The Report page's files: the release with its note, the report, and the plan."""
 
+from collections.abc import Callable
 from hashlib import sha256
+from typing import Any
 
 import streamlit as st
 
-from linkcore.core.errors import LinkcoreError
+from linkcore.core.errors import LinkcoreError, SettingsError
 from linkcore.release.export import export_bytes
 from linkcore.release.plan import Plan, parse_plan, plan_text
 from linkcore.report.html import render_report
+from linkcore.report.note import note_text
 from linkcore.risk.review import Review
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import load_plan
-from linkcore.ui.shared.state import current, private_key
+from linkcore.ui.shared.state import current, desk, private_key
+
+_RELEASE = "release.csv"
+_TYPES = {"csv": "text/csv", "txt": "text/plain", "html": "text/html", "toml": "application/toml"}
 
 
-def export_card(review: Review) -> bool:
-    """Whether the release may be downloaded."""
-    plan, publication = review.plan, review.publication
-    records = publication.records
-    st.subheader("The release", anchor=False)
-    st.markdown(
-        f"The {len(records):,} records of a fresh draw, under fresh pseudonyms and in a new "
-        f"order. The only columns are user, time, {'place' if records.by_place else 'lat and lon'}."
+def _download(
+    label: str, name: str, plan: Plan, make: Callable[[], bytes | str], **options: Any
+) -> None:
+    """The file is made at the click, and only if the page is still showing this plan."""
+    own = desk()
+
+    def checked() -> bytes | str:
+        if own.on_screen != plan:
+            raise SettingsError("The plan has changed since this button was drawn.")
+        return make()
+
+    st.download_button(
+        label,
+        checked,
+        name,
+        _TYPES[name.rpartition(".")[2]],
+        on_click="ignore",
+        icon=":material/download:",
+        **options,
     )
-    button = st.container()
-    is_allowed = len(records) > 0 and (
+
+
+def export_card(review: Review) -> None:
+    plan, rows, exported = review.plan, review.usefulness.rows, desk().exported
+    st.subheader("1. The release", anchor=False)
+    shape = review.assessment.scene.release.publication.to_frame().columns
+    note(
+        f"Columns: {', '.join(shape)}. The note tells the recipient how it was made. "
+        "Keep both, to test later releases against."
+    )
+    buttons = st.container()
+    is_allowed = rows > 0 and (
         review.has_passed
         or st.checkbox(
             "Export it although it has not passed",
-            key=f"export-anyway-{hash((id(review.bench), plan))}",
-            help="The report will still give the verdict above.",
+            key=f"export-anyway-{hash((id(review.bench), plan.method, plan.risk))}",
+            help="The report will record that the guard was overridden.",
         )
     )
-    button.download_button(
-        "Download the release",
-        lambda: export_bytes(publication),
-        "release.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-        disabled=not is_allowed,
-    )
-    if is_allowed and plan.protections.chosen:
-        note("Share one release only. Two of the same file can be joined to undo much of both.")
-    return is_allowed
+
+    def release() -> bytes:
+        data = export_bytes(review.publication)
+        exported[plan.method] = sha256(data).hexdigest()
+        return data
+
+    def its_note() -> str:
+        return note_text(review, _RELEASE, sha256(export_bytes(review.publication)).hexdigest())
+
+    with buttons:
+        _download(
+            "Download the release", _RELEASE, plan, release, disabled=not is_allowed, type="primary"
+        )
+        _download(
+            "Download its note", f"{_RELEASE}.note.txt", plan, its_note, disabled=not is_allowed
+        )
 
 
-def report_card(review: Review, is_exported: bool) -> None:
-    st.subheader("The report", anchor=False)
-    st.markdown(
-        "One HTML file that prints, with the results, their limits and room to sign. It holds "
-        "no ids, coordinates or secret."
+def report_card(review: Review) -> None:
+    st.subheader("2. The report", anchor=False)
+    note(
+        "For your records and your DPIA, with a first page to sign. "
+        "It lists the release if you have downloaded it, and holds no ids or coordinates."
     )
-    button = st.container()
+    button, exported = st.container(), desk().exported
     with_ids = st.checkbox(
-        "List the ids of the most exposed people",
+        "List the most exposed ids",
         key=private_key("report-ids"),
         help="The report is then personal data itself.",
     )
 
     def report() -> str:
-        digest = sha256(export_bytes(review.publication)).hexdigest() if is_exported else None
-        return render_report(review, export_sha256=digest, with_ids=with_ids)
+        return render_report(
+            review, export_sha256=exported.get(review.plan.method), with_ids=with_ids
+        )
 
-    button.download_button(
-        "Download the report",
-        report,
-        "report.html",
-        "text/html",
-        on_click="ignore",
-        icon=":material/download:",
-        type="primary",
-    )
+    with button:
+        _download("Download the report", "report.html", review.plan, report, type="primary")
 
 
 def plan_card(plan: Plan) -> None:
-    st.subheader("The plan", anchor=False)
-    st.markdown(
-        "The columns, attackers, threshold and protections, to load here another day or to test "
-        "next month's file with `linkcore assess`."
-    )
-    st.download_button(
-        "Save the plan",
-        plan_text(plan),
-        "plan.toml",
-        "application/toml",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    st.subheader("3. The plan", anchor=False)
+    note("All of these settings, to load here another day or to give to linkcore assess.")
+    _download("Save the plan", "plan.toml", plan, lambda: plan_text(plan))
     key = private_key("plan-upload")
     st.file_uploader(
         "Load a plan",
@@ -95,7 +110,7 @@ def plan_card(plan: Plan) -> None:
         max_upload_size=1,
         on_change=_take_plan,
         args=(key,),
-        help="It replaces the threshold, the attackers and the protections. Load your data first.",
+        help="It replaces the threshold, the attackers, the release and the context.",
     )
     if message := st.session_state.pop("plan-message", None):
         show_text(*message)
@@ -109,6 +124,8 @@ def _take_plan(key: str) -> None:
     except LinkcoreError as error:
         st.session_state["plan-message"] = f"Nothing was changed. {error}", "error"
     else:
-        caveat = " It applies to the sample: load it again after your own file."
-        text = f"{file.name} is loaded.{caveat * current().synthetic}"
-        st.session_state["plan-message"] = text, "success"
+        later = " It will also be applied to your own file when you load that."
+        st.session_state["plan-message"] = (
+            f"{file.name} is loaded.{later * current().synthetic}",
+            "success",
+        )

@@ -14,6 +14,7 @@ def verdict_banner(assessment: Assessment, *, is_useful: bool = True) -> None:
     verdict = assessment.verdict
     tone, title = TONES[verdict], wording.VERDICT_LABELS[verdict]
     text, aside = " ".join(wording.reasons(assessment)), wording.beside_the_verdict(assessment)
+    text += f" {wording.guarantee_sentence(assessment)}"
     if assessment.pending:
         text = "Some attackers are still running, so the counts can only rise."
         if verdict != "above_threshold":
@@ -27,4 +28,29 @@ def banner(tone: str, title: str, text: str, aside: str = "") -> None:
     st.html(
         f'<div class="lc-notice lc-verdict lc-{tone}" role="status">'
         f"<strong>{title}</strong>{escape(text)}<small>{escape(aside)}</small></div>"
+    )
+
+
+def risk_cards(assessment: Assessment) -> None:
+    """The three counts, as far as they are in."""
+    cards = "".join(_card(risk, assessment) for risk in assessment.counts)
+    st.html(f'<div class="lc-risks">{cards}</div>')
+
+
+def _card(risk: str, assessment: Assessment) -> str:
+    count = assessment.counts[risk]
+    where = assessment.standing(count)
+    tone, label = TONES[where], wording.standing_label(count, assessment)
+    is_rising = bool(assessment.pending) and (risk != "singling_out" or not assessment.findings)
+    if is_rising and where != "above_threshold":
+        tone, label = "info", "Measuring…"
+    number, detail = "–", "&nbsp;"
+    if count.exposed is not None:
+        number = f"{count.exposed:,}{'+' * (is_rising and count.exposed < count.of)}"
+        detail = f"95% interval {wording.interval(count)}"
+        detail += f" · by guessing {wording.by_chance(count)}" * bool(count.chance)
+    return (
+        f'<div class="lc-{tone}"><header>{wording.RISK_LABELS[risk]}<span>{label}</span></header>'
+        f"<p><b>{number}</b> of {count.of:,} {assessment.scene.original.unit}</p>"
+        f"<p>{wording.meaning(risk, assessment)}</p><small>{detail}</small></div>"
     )

@@ -1,15 +1,21 @@
-"""What a visitor has tried on the loaded data: protections, their releases and the search."""
+"""What a visitor has measured of the loaded data, and has handed over."""
 
 from dataclasses import dataclass, field
 
-from linkcore.release.protections import Protections
-from linkcore.risk.search import Search
+from linkcore.release.method import Method
+from linkcore.release.plan import Plan
+from linkcore.risk.search.search import Search
 from linkcore.risk.workbench import Workbench
 
 
 @dataclass(eq=False)
 class Desk:
     bench: Workbench
-    protections: Protections = field(default_factory=Protections)
-    pinned: list[Protections] = field(default_factory=list)
+    pinned: list[Method] = field(default_factory=list)
     search: Search | None = None
+    has_plan: bool = False
+    """Whether the visitor's plan has been fitted to this data."""
+    on_screen: Plan | None = None
+    """The plan that the Report page is showing. No other may be downloaded."""
+    exported: dict[Method, str] = field(default_factory=dict)
+    """The SHA-256 of each release that was downloaded."""

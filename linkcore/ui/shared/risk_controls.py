@@ -10,7 +10,15 @@ from linkcore.core.units import duration_label, length_label
 from linkcore.records.study import Study
 from linkcore.release.settings import ATTACKER_NAMES, RiskSettings
 from linkcore.risk.wording import ATTACKER_LABELS, percent
-from linkcore.ui.shared.plan_state import current_plan, update_plan
+from linkcore.ui.shared.page import friendly_errors
+from linkcore.ui.shared.plan_state import (
+    adopt,
+    current_plan,
+    show_plan_notice,
+    update_plan,
+    with_kept,
+)
+from linkcore.ui.shared.state import desk
 
 _METRES = (50, 100, 150, 250, 500, 1000, 2000, 5000, 10_000)
 _MINUTES = (1, 5, 15, 30, 60, 120, 240, 720, 1440, 10_080)
@@ -86,10 +94,11 @@ _DIALS = {
 
 def risk_controls(study: Study) -> RiskSettings:
     settings = current_plan().risk
+    show_plan_notice()
     with st.sidebar:
         st.session_state["risk-threshold"] = round(100.0 * settings.threshold, 6)
         st.number_input(
-            "Threshold (% of people)",
+            f"Threshold (% of {study.a.unit})",
             0.0,
             100.0,
             step=1.0,
@@ -99,11 +108,37 @@ def risk_controls(study: Study) -> RiskSettings:
             help="The share of people whose exposure you would accept. No law sets a number for "
             "location data; 5% is a common default in anonymisation tools.",
         )
+        _kept_columns()
         st.caption("What each attacker knows")
         for name in ATTACKER_NAMES:
             with st.expander(ATTACKER_LABELS[name]):
                 _attacker(name, settings, study.a.by_place)
     return settings
+
+
+def _kept_columns() -> None:
+    records = desk().bench.study.a
+    offered = [
+        *(column.name for column in records.kept),
+        *(records.report.unassessed if records.report else ()),
+    ]
+    if not offered:
+        return
+
+    def take() -> None:
+        with friendly_errors():
+            adopt(with_kept(current_plan().method, tuple(st.session_state["kept-columns"])))
+
+    st.session_state["kept-columns"] = list(current_plan().method.keep)
+    st.multiselect(
+        "Further columns to keep",
+        list(dict.fromkeys(sorted(offered))),
+        key="kept-columns",
+        on_change=take,
+        placeholder="None",
+        select_all=False,
+        help="They go into the release, and the attackers know them. No others are exported.",
+    )
 
 
 def _attacker(name: str, settings: RiskSettings, by_place: bool) -> None:

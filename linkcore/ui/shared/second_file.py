@@ -42,7 +42,7 @@ def two_files(study: Study) -> Study:
         show_text(str(error), "warning")
         st.stop()
     show_text(
-        f"One file is loaded, so B is simulated. {story(attacker, settings, study.a.by_place)} "
+        f"One file is loaded, so B is simulated. {story(attacker, settings, study.a)} "
         f"{_SOURCES[attacker]}, so the true pairs are known."
     )
     return pair

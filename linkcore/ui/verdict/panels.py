@@ -10,7 +10,7 @@ from linkcore.records.study import Study
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.exposed import most_exposed
-from linkcore.ui.shared.banner import TONES, verdict_banner
+from linkcore.ui.shared.banner import risk_cards, verdict_banner
 from linkcore.ui.shared.page import chart, headline, link_to, note, show_text
 from linkcore.ui.shared.state import private_key
 
@@ -21,38 +21,20 @@ def summary(study: Study, assessment: Assessment) -> None:
     is_measured = any(count.exposed is not None for count in assessment.counts.values())
     headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
     verdict_banner(assessment)
-    cards = (_card(risk, assessment, bool(pending)) for risk in assessment.counts)
-    st.html(f'<div class="lc-risks">{"".join(cards)}</div>')
+    _next_steps(study, assessment, bool(pending))
+    risk_cards(assessment)
     st.html(attacker_bars(assessment, pending, _stories(assessment)))
     note(
         "A bar past the dashed line is above your threshold. The thin lines show how far luck "
         "could move each count (95% intervals)."
     )
-    _next_steps(study, assessment, bool(pending))
-
-
-def _card(risk: str, assessment: Assessment, is_pending: bool) -> str:
-    count = assessment.counts[risk]
-    where = assessment.standing(count)
-    tone, label = TONES[where], wording.standing_label(count, assessment)
-    is_rising = is_pending and (risk != "singling_out" or not assessment.findings)
-    if is_rising and where != "above_threshold":
-        tone, label = "info", "Measuring…"
-    number, detail = "–", "&nbsp;"
-    if count.exposed is not None:
-        number = f"{count.exposed:,}{'+' * (is_rising and count.exposed < count.of)}"
-        detail = f"95% interval {wording.interval(count)} · by guessing {wording.by_chance(count)}"
-    return (
-        f'<div class="lc-{tone}"><header>{wording.RISK_LABELS[risk]}<span>{label}</span></header>'
-        f"<p><b>{number}</b> of {count.of:,} people</p><p>{wording.meaning(risk, assessment)}</p>"
-        f"<small>{detail}</small></div>"
-    )
 
 
 def _stories(assessment: Assessment) -> dict[str, str]:
-    by_place = assessment.scene.original.by_place
+    scene = assessment.scene
     stories = {
-        name: wording.story(name, assessment.settings, by_place) for name in wording.ATTACKER_LABELS
+        name: wording.story(name, assessment.settings, scene.original, scene.method.kind)
+        for name in wording.ATTACKER_LABELS
     }
     for finding in assessment.findings:
         if finding.attacker == "second_file" or finding.count.exposed is None:
@@ -78,8 +60,8 @@ def uniqueness(assessment: Assessment) -> None:
         return
     st.subheader("How little it takes to be unique", anchor=False)
     chart(
-        uniqueness_curves(found),
-        "People whom nobody else matches exactly. Home and work together single out "
+        uniqueness_curves(found, assessment.scene.original.unit),
+        "Those that no other matches exactly. Home and work together single out "
         f"{found.home_and_work.exposed:,}. {wording.worst_case_caveat(found)}",
         key="uniqueness",
     )
@@ -88,7 +70,7 @@ def uniqueness(assessment: Assessment) -> None:
 @st.fragment
 def exposed_people(assessment: Assessment) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="exposed-heading"):
-        st.subheader("The most exposed people", anchor=False)
+        st.subheader(f"The most exposed {assessment.scene.original.unit}", anchor=False)
         with_ids = st.toggle(
             "Show ids", key=private_key("show-ids"), help="Ids stay off the screen until you ask."
         )
@@ -97,7 +79,7 @@ def exposed_people(assessment: Assessment) -> None:
         show_text("None of the attackers tried exposed anybody.")
         return
     columns = {
-        "person": st.column_config.TextColumn("Id" if with_ids else "Person"),
+        "person": st.column_config.TextColumn("Id" if with_ids else "Rank"),
         "records": st.column_config.NumberColumn("Records", format="localized"),
         "singled_out": _chance("Singled out", "How often the acquaintance found them."),
         "linked_by": st.column_config.NumberColumn(
@@ -105,10 +87,10 @@ def exposed_people(assessment: Assessment) -> None:
             format="%d",
             help="How many of the other attackers linked them.",
         ),
-        "home": _chance("Home found", "The chance that they are found, and their home with them."),
+        "home": _chance("Inference", "The chance that their home, or a trip's end, is given away."),
     }
     st.dataframe(table, column_config=columns, hide_index=True, height=365)
-    note("People whom the most attackers found come first, then those with the most records.")
+    note("Those whom the most attackers found come first, then those with the most records.")
 
 
 def _chance(label: str, meaning: str) -> Any:
@@ -116,19 +98,21 @@ def _chance(label: str, meaning: str) -> Any:
 
 
 def method(assessment: Assessment) -> None:
-    with st.expander("How these people were counted"):
+    with st.expander("How this was counted"):
         for finding in assessment.findings:
             count, label = finding.count, wording.ATTACKER_LABELS[finding.attacker]
             result = ""
             if count.exposed is not None:
                 result = (
-                    f"{count.exposed:,} people ({wording.interval(count)}; by guessing "
+                    f"{count.exposed:,} ({wording.interval(count)}; by guessing "
                     f"{wording.by_chance(count)}). "
                 )
-            st.text(f"{label}: {result}{finding.basis}")
+            st.text(
+                f"{label}: {result}{wording.in_units(finding.basis, assessment.scene.original)}"
+            )
         if (work := assessment.workplace).exposed is not None:
             st.text(
-                f"Workplace: given away for {work.exposed:,} re-identified people "
+                f"Workplace: given away for {work.exposed:,} of those re-identified "
                 f"({wording.interval(work)})."
             )
         st.markdown(

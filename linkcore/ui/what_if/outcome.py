@@ -1,72 +1,98 @@
-"""The What if page's figures for the chosen protections, drawn again as each attacker finishes."""
+"""The What if page's figures for the chosen release, drawn again as each attacker finishes."""
 
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass
 
 import streamlit as st
 
-from linkcore.figures.release import Reading, before_and_after
+from linkcore.figures.heat import add_flows, busiest_places, heat_map
+from linkcore.figures.release import hourly_profiles
 from linkcore.release.plan import Plan
-from linkcore.release.protections import Protections
+from linkcore.release.publication import Counts
 from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
-from linkcore.risk.usefulness import describe_usefulness
+from linkcore.risk.usefulness import describe_usefulness, pictures_of
 from linkcore.risk.workbench import Workbench
-from linkcore.ui.shared.banner import banner, verdict_banner
-from linkcore.ui.shared.page import chart, headline
+from linkcore.ui.shared.banner import banner, risk_cards, verdict_banner
+from linkcore.ui.shared.page import chart, headline, link_to, note
+from linkcore.ui.shared.state import remember
 from linkcore.ui.shared.text import facts
 
 
 @dataclass(eq=False)
 class Outcome:
-    """Holds a place for each figure. Making it blanks them all, so that none is left stale."""
+    """Holds a place for each figure. Making it blanks the verdict, so that none is left stale."""
 
     bench: Workbench
     plan: Plan
-    _drawings: "count[int]" = field(default_factory=count)
 
     def __post_init__(self) -> None:
-        self._as_it_is = self.plan.with_protections(Protections())
-        self._lead = st.container(key="steady-lead").empty()
+        self._verdict = st.container(key="steady-verdict").empty()
+        self.notices = st.container()
         left, right = st.columns([2, 3], gap="large")
-        self.controls, self._cost = left.container(), left.empty()
-        self._verdict, self._risk = right.empty(), right.empty()
-        self.status = right.container()
-        with self._lead:
-            headline("Measuring…")
-        with self._verdict:
-            banner("info", "No verdict yet", "The release is being drawn and attacked.")
-        self._risk.html('<div class="lc-awaited"></div>')
+        self.controls, self._pictures = left.container(), right.container()
+        self._risks, self.status = st.empty(), st.container(key="floating-progress")
+        self.say("No verdict yet", "The release is being made and attacked.")
+
+    def say(self, title: str, text: str, tone: str = "info") -> None:
+        with self._verdict.container():
+            banner(tone, title, text)
 
     def fill_in(self) -> None:
-        """The release's quickest figures first, and the untouched file's slowest last."""
-        with self._cost.container():
-            facts(describe_usefulness(self.bench.usefulness(self.plan)))
-        for name in self.bench.so_far(self.plan).pending:
-            self.bench.finding(name, self.plan)
-            self._draw(self.bench.so_far(self.plan))
-        self.bench.complete(self._as_it_is)
-        self._draw(self.bench.assess(self.plan))
+        with self._pictures:
+            self._draw_pictures()
+        while (assessment := self.bench.so_far(self.plan)).pending:
+            if assessment.findings and self.plan.release == "traces":
+                self._draw_verdict(assessment)
+            self.bench.finding(assessment.pending[0], self.plan)
+        if self.plan.release == "traces":
+            self._draw_verdict(assessment)
+        self._draw_verdict(self.bench.assess(self.plan))
 
-    def _draw(self, assessment: Assessment) -> None:
-        with self._lead:
-            headline("At least " * bool(assessment.pending) + wording.lead_sentence(assessment))
-        with self._verdict:
-            verdict_banner(
-                assessment, is_useful=self.bench.usefulness(self.plan).is_worth_releasing
-            )
-        before, after = _reading(self.bench.so_far(self._as_it_is)), _reading(assessment)
-        with self._risk.container():
-            chart(
-                before_and_after(before, after, assessment.people, self.plan.risk.threshold),
-                "To pass, every blue bar and its thin line (the 95% interval) must end left of "
-                "the dashed line. The attackers know the protections, and adapt to them.",
-                key=f"before-and-after-{next(self._drawings)}",
-            )
+    def _draw_verdict(self, assessment: Assessment) -> None:
+        is_useful = self.bench.usefulness(self.plan).is_worth_releasing
+        with self._verdict.container():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                is_rising = bool(assessment.pending and assessment.exposed)
+                headline(
+                    "At least " * is_rising + wording.lead_sentence(assessment)
+                    if is_rising or not assessment.pending
+                    else "Measuring…"
+                )
+                if assessment.verdict == "below_threshold":
+                    link_to("report", "Go on to the download and the report")
+            verdict_banner(assessment, is_useful=is_useful)
+        with self._risks.container():
+            risk_cards(assessment)
 
-
-def _reading(assessment: Assessment) -> Reading:
-    rising = ["singling_out"] * ("acquaintance" in assessment.pending)
-    return Reading(
-        assessment.counts, rising + ["linkability", "inference"] * bool(assessment.pending)
-    )
+    def _draw_pictures(self) -> None:
+        scene = self.bench.scene(self.plan)
+        (before, after), publication = pictures_of(scene), scene.release.publication
+        if before.canvas is None:
+            figure = busiest_places(before, after, scene.original)
+            chart(figure, "The shares of the original's busiest places.", key="places")
+        elif (before.heat_map.index >= 0).any():
+            left, right = st.columns(2, gap="small")
+            figure, words = heat_map(after, before), "The release, on the same scale."
+            if isinstance(publication, Counts) and publication.figures.are_flows:
+                figure, words = (
+                    add_flows(figure, publication),
+                    "The release, with its largest flows.",
+                )
+            with left:
+                chart(
+                    remember(heat_map, before, before),
+                    "The original. Darker is busier.",
+                    key="map-before",
+                )
+            with right:
+                chart(figure, words, key="map-after")
+        chart(
+            hourly_profiles(before, after, scene.original.timezone),
+            "The daily rhythm. Where the lines part, the release does not show the time of day.",
+            key="hourly-profiles",
+        )
+        facts(describe_usefulness(self.bench.usefulness(self.plan), scene.original.unit))
+        st.space("xxsmall")
+        note(
+            "An error is the share of that picture that would have to move to match the original's."
+        )

@@ -1,135 +1,131 @@
-"""The lower part of the What if page: the search, pinned scenarios and the hourly profile."""
+"""The What if page's search and pinned scenarios."""
+
+from collections.abc import Iterable
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from linkcore.figures.release import hourly_profiles, risk_frontier
+from linkcore.figures.release import risk_frontier
+from linkcore.release.method import Method
 from linkcore.release.plan import Plan
-from linkcore.release.protections import Protections
-from linkcore.release.settings import RiskSettings
-from linkcore.risk.search import Search, describe_search, frontier, search_releases
-from linkcore.risk.usefulness import describe_usefulness, released_pictures
+from linkcore.risk.search.search import Search, describe_search, search_releases
+from linkcore.risk.usefulness import describe_usefulness
 from linkcore.risk.wording import RISK_LABELS, VERDICT_LABELS
 from linkcore.ui.shared.desk import Desk
-from linkcore.ui.shared.page import chart, note, show_text, working
-from linkcore.ui.what_if.controls import adopt
+from linkcore.ui.shared.page import chart, show_text, working
+from linkcore.ui.shared.plan_state import adopt, choices, starting_method
+from linkcore.ui.what_if.need import need_on_screen
 
 MOST_PINNED = 4
-_SEARCHING = "Searching for the mildest release"
+_SEARCHING = "Searching for the best release"
+_LEAST_TRIALS_TO_DRAW = 6
 
 
-def action_buttons(desk: Desk) -> bool:
-    """Whether the search was asked for."""
-    if st.session_state.get("cancelled") == _SEARCHING:  # or it would cancel the next search too
-        del st.session_state["cancelled"]
-    protections = desk.protections
+def action_buttons(desk: Desk, method: Method) -> None:
+    def reset() -> None:
+        choices().by_kind.pop(method.kind, None)
+        adopt(starting_method(method.kind))
+
     with st.container(horizontal=True):
-        is_asked = st.button(
-            "Find the mildest release",
-            type="primary",
-            help="Try many settings and use the mildest that passes.",
-        )
         st.button(
             "Pin",
             icon=":material/keep:",
             on_click=desk.pinned.append,
-            args=(protections,),
-            disabled=protections in desk.pinned or len(desk.pinned) >= MOST_PINNED,
+            args=(method,),
+            disabled=method in desk.pinned or len(desk.pinned) >= MOST_PINNED,
             help=f"Keep these settings to compare with others, up to {MOST_PINNED} at a time.",
         )
-        st.button(
-            "Reset",
-            on_click=adopt,
-            args=(Protections(),),
-            disabled=not protections.chosen,
-            help="Switch every protection off.",
-        )
-    return is_asked
+        st.button("Reset", on_click=reset, help="Put these sliders back where they started.")
 
 
-def run_search(desk: Desk, settings: RiskSettings) -> None:
+def run_search(desk: Desk, plan: Plan) -> None:
+    if st.session_state.get("cancelled") == _SEARCHING:  # or it would cancel this search too
+        del st.session_state["cancelled"]
     with working(_SEARCHING):
-        desk.search = search_releases(desk.bench, Plan(settings))
+        desk.search = search_releases(desk.bench, need_on_screen(plan))
     if desk.search.pick:
-        adopt(desk.search.pick.protections)
+        adopt(desk.search.pick.method)
     st.rerun()
 
 
-def search_result(search: Search, protections: Protections) -> None:
-    if search.pick and search.pick.protections != protections:
-        show_text(f"The sliders are no longer at the search's result. {describe_search(search)}")
+def search_for(desk: Desk, plan: Plan) -> Search | None:
+    """The last search, unless the question has changed since."""
+    asked, found = need_on_screen(plan), desk.search
+    questions = (
+        [(p.risk, p.need, p.release, p.count, p.columns) for p in (asked, found.plan)]
+        if found
+        else []
+    )
+    return found if questions and questions[0] == questions[1] else None
+
+
+def search_result(desk: Desk, search: Search, plan: Plan) -> None:
+    text = describe_search(search, desk.bench.study.a.unit, with_others=False)
+    if search.pick and search.pick.method != plan.method:
+        st.button("Go back to the search's result", on_click=adopt, args=(search.pick.method,))
     else:
-        show_text(describe_search(search), "success" if search.pick else "warning")
-    if not search.pick and not search.obstacles and (best := frontier(search.trials)):
-        st.button(
-            "Try the one that exposed fewest",
-            on_click=adopt,
-            args=(best[-1].protections,),
-            help="It did not pass. Set the sliders to it, to see how far off it is.",
-        )
+        show_text(text, "success" if search.pick else "warning")
+    if search.others:
+        methods = {other.method.kind.capitalize(): other.method for other in search.others}
+        for place, (title, method) in zip(
+            _side_by_side(desk, plan, methods), methods.items(), strict=True
+        ):
+            place.button(f"Use these {title.lower()}", on_click=adopt, args=(method,))
 
 
-def frontier_panel(search: Search, protections: Protections) -> None:
+def frontier_panel(search: Search) -> None:
+    if len(search.trials) < _LEAST_TRIALS_TO_DRAW:
+        return
     st.subheader("Risk against usefulness", anchor=False)
 
     def take() -> None:
-        trials = [*search.trials, *search.refuted, *filter(None, [search.pick])]
-        named = {trial.protections.describe(): trial for trial in trials}
+        named = {repr(trial.method): trial.method for trial in search.trials}
         for point in st.session_state["frontier"].selection.points:
-            if trial := named.get(point.get("customdata")):
-                adopt(trial.protections)
+            if method := named.get(point.get("customdata")):
+                adopt(method)
 
     chart(
         risk_frontier(search),
         "Each dot is a release that was tried; lower and further left is better. Dots count the "
-        "quickest attackers only, and pass only if their whole interval is under the line. Hover "
-        "to see a dot's settings, and click to try them.",
+        "quickest attackers only. Hover to see a dot's settings, and click to try them.",
         key="frontier",
         on_select=take,
         selection_mode="points",
     )
-    if search.pick and search.pick.protections != protections:
-        st.button("Go back to the mildest release", on_click=adopt, args=(search.pick.protections,))
 
 
-def pinned_panel(desk: Desk, settings: RiskSettings) -> None:
+def pinned_panel(desk: Desk, plan: Plan) -> None:
     """Measured under the present attackers and threshold, whatever they were when pinned."""
     st.subheader("Pinned scenarios", anchor=False)
+    methods = {f"Scenario {number}": method for number, method in enumerate(desk.pinned, 1)}
     with working("Measuring the pinned scenarios"):
-        columns = {
-            f"Scenario {number}": _column(desk, protections, settings)
-            for number, protections in enumerate(desk.pinned, 1)
-        }
-        columns["The sliders now"] = _column(desk, desk.protections, settings)
-    st.html(pd.DataFrame(columns).to_html(border=0, classes="lc-table lc-scenarios"))
-    places = st.columns(len(columns) + 1)[1:]
-    for protections, title, place in zip(desk.pinned, columns, places, strict=False):
-        row = place.container(horizontal=True, horizontal_alignment="right")
-        row.button("Use", f"use-{title}", on_click=adopt, args=(protections,))
-        row.button("Unpin", f"unpin-{title}", on_click=desk.pinned.remove, args=(protections,))
-    note("The three risks are counted in people.")
+        places = _side_by_side(desk, plan, methods | {"The sliders now": plan.method})
+    for place, (title, method) in zip(places, methods.items(), strict=False):
+        place.button("Use", f"use-{title}", on_click=adopt, args=(method,))
+        place.button("Unpin", f"unpin-{title}", on_click=desk.pinned.remove, args=(method,))
 
 
-def _column(desk: Desk, protections: Protections, settings: RiskSettings) -> dict[str, str]:
-    assessment = desk.bench.complete(Plan(settings, protections))
+def _side_by_side(desk: Desk, plan: Plan, methods: dict[str, Method]) -> Iterable[DeltaGenerator]:
+    """Draws a column for each, and returns a place for buttons under each."""
+    columns = {title: _column(desk, plan.with_method(method)) for title, method in methods.items()}
+    st.html(pd.DataFrame(columns).to_html(border=0, na_rep="–", classes="lc-table lc-scenarios"))
+    return [
+        place.container(horizontal=True, horizontal_alignment="right")
+        for place in st.columns(len(columns) + 1)[1:]
+    ]
+
+
+def _column(desk: Desk, plan: Plan) -> dict[str, str]:
+    assessment, unit = desk.bench.complete(plan), desk.bench.study.a.unit
     risks = {
-        RISK_LABELS[risk]: "–" if count.exposed is None else f"{count.exposed:,}"
+        RISK_LABELS[risk]: "–" if count.exposed is None else f"{count.exposed:,} of {count.of:,}"
         for risk, count in assessment.counts.items()
     }
+    costs = describe_usefulness(desk.bench.usefulness(plan), unit)
     return {
-        "Protections": protections.describe(),
+        "Release": plan.method.describe(unit),
         "Verdict": VERDICT_LABELS[assessment.verdict],
         **risks,
-        **describe_usefulness(desk.bench.usefulness(Plan(settings, protections))),
+        **{name: value for name, value in costs.items() if name.endswith(("error", "lost"))},
     }
-
-
-def hourly_panel(desk: Desk, protections: Protections) -> None:
-    st.subheader("What an analyst would see", anchor=False)
-    chart(
-        hourly_profiles(
-            desk.bench.pictures, released_pictures(desk.bench.export(Plan(protections=protections)))
-        ),
-        "Where the two lines part, the release misleads about the time of day.",
-        key="hourly-profiles",
-    )

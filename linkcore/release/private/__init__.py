@@ -1,0 +1,1 @@
+"""Counts with a guarantee of differential privacy for the person."""

@@ -1,0 +1,1 @@
+"""What each attacker achieves against totals and flows."""

@@ -1,0 +1,1 @@
+"""Looks for the most useful release that meets a need and passes."""
