@@ -1,13 +1,18 @@
 """Two ways to keep results: with the object they are about, or the most recent few."""
 
+import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
+from linkcore.core.parallel import report_progress
+
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_PATIENCE_S = 0.5
+_lock = threading.Lock()
 
 
 def kept_with_first(function: _Function) -> _Function:
@@ -26,17 +31,45 @@ def kept_with_first(function: _Function) -> _Function:
 
 @dataclass
 class Recent:
-    """The results that were last asked for."""
+    """The results that were last asked for. Threads that ask for the same one make it once."""
 
     most: int
     _results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _being_made: dict[Hashable, threading.Event] = field(default_factory=dict, repr=False)
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._results
+        with _lock:
+            return key in self._results
+
+    def items(self) -> list[tuple[Hashable, Any]]:
+        """The keys and results, least recently used first."""
+        with _lock:
+            return list(self._results.items())
 
     def get(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
-        result: _Result = self._results.pop(key) if key in self._results else make()
-        self._results[key] = result
-        for oldest in list(self._results)[: -self.most]:
-            self._results.pop(oldest, None)
-        return result
+        result: _Result
+        done = threading.Event()
+        while True:
+            with _lock:
+                if key in self._results:
+                    result = self._results[key] = self._results.pop(key)
+                    return result
+                if (other := self._being_made.setdefault(key, done)) is done:
+                    break
+            # Reporting lets this thread be cancelled. If the other one is, this one takes over.
+            if not other.wait(_PATIENCE_S):
+                report_progress("Waiting for the same work to finish", 0.0)
+        try:
+            result = make()
+            with _lock:
+                self._results[key] = result
+            self.keep_newest(self.most)
+            return result
+        finally:
+            del self._being_made[key]
+            done.set()
+
+    def keep_newest(self, count: int) -> None:
+        with _lock:
+            for oldest in list(self._results)[:-count]:
+                del self._results[oldest]
