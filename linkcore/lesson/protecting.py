@@ -63,7 +63,7 @@ TRIALS = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     singled_out: int
     people: int
     heat_map_error: float
@@ -77,11 +77,13 @@ class Outcome:
 
 
 @cache
-def try_protection(name: str, strength: int) -> Outcome:
+def try_protection(name: str, strength: int) -> TrialResult:
     plan, bench = Plan(WITNESS, TRIALS[name].protections(strength)), _bench()
     with _one_at_a_time:
         count, use = bench.glance("acquaintance", plan).count, bench.usefulness(plan)
-    return Outcome(count.exposed or 0, count.of, use.heat_map_error, use.records_kept / use.records)
+    return TrialResult(
+        count.exposed or 0, count.of, use.heat_map_error, use.records_kept / use.records
+    )
 
 
 @cache

@@ -10,7 +10,7 @@ from linkcore.core.geometry import cell_keys
 from linkcore.graphs.analysis import mobility_graphs, unique_graph_count
 from linkcore.lesson import six_people as six
 from linkcore.lesson.narrowing import narrowing
-from linkcore.lesson.protecting import PREDICTIONS, TRIALS, Outcome, try_protection
+from linkcore.lesson.protecting import PREDICTIONS, TRIALS, TrialResult, try_protection
 from linkcore.lesson.shapes import PLACES_DRAWN, shapes
 from linkcore.lesson.town import from_centre_km, town
 from linkcore.linkage.attacks import run_attack
@@ -99,4 +99,4 @@ def test_every_position_of_every_slider_is_a_valid_protection():
 def test_each_prediction_comes_true_for_one_protection():
     outcomes = (try_protection(name, trial.strongest) for name, trial in TRIALS.items())
     assert {outcome.prediction for outcome in outcomes} == set(PREDICTIONS)
-    assert Outcome(500, 500, 0, 1).prediction == "Over two thirds"
+    assert TrialResult(500, 500, 0, 1).prediction == "Over two thirds"
