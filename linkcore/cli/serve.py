@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
     # Flags outrank the environment and the user's own Streamlit configuration.
     flags = [f"--server.address={host}", f"--server.port={port}"]
     flags += ["--browser.gatherUsageStats=false", "--server.headless=true"]
+    flags += ["--server.enableAgentApi=false"]
     if args.demo:
         os.environ[DEMO_VARIABLE] = "1"
     if args.host:

@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 from linkcore.cli import main
 from linkcore.core import cost
 from linkcore.io.samples import SAMPLE_DIR
+from linkcore.ui.shared.waits import announce
 
 
 def shown(title):
@@ -22,8 +23,8 @@ def shown(title):
 
 def test_only_a_long_wait_is_announced(monkeypatch):
     monkeypatch.setattr(cost, "memory_bytes", lambda: 10**12)
-    assert cost.announce("Linkage", 50_000, two_files=True) is None
-    assert " minutes " in cost.announce("Linkage", 50_000_000, two_files=True)
+    assert announce("Linkage", 50_000, two_files=True) is None
+    assert " minutes " in announce("Linkage", 50_000_000, two_files=True)
     monkeypatch.setattr(cost, "expected_seconds", lambda *_: 42)
     assert "roughly 40 seconds" in shown("Linkage")
 

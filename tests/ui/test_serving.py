@@ -11,7 +11,9 @@ from starlette.requests import Request
 from streamlit.testing.v1 import AppTest
 
 from linkcore.cli import main
-from linkcore.ui.server import guards as server
+from linkcore.ui.server.failures import without_error_message
+from linkcore.ui.server.guards import paths_allowed
+from linkcore.ui.server.lifespan import lifespan
 
 
 @pytest.mark.parametrize(
@@ -20,7 +22,7 @@ from linkcore.ui.server import guards as server
 )
 def test_paths_open_only_when_serving_on_loopback(address, allowed, monkeypatch):
     monkeypatch.setattr(st, "get_option", {"server.address": address}.get)
-    assert server.paths_allowed() is allowed
+    assert paths_allowed() is allowed
 
 
 def test_a_host_is_refused_outside_a_demo(capsys):
@@ -49,7 +51,7 @@ def test_a_large_upload_is_never_spooled_to_disk(monkeypatch):
 
     async def before_and_after():
         before = await reaches_disk()
-        async with server.lifespan(None):
+        async with lifespan(None):
             return before, await reaches_disk()
 
     with ThreadPoolExecutor(1) as pool:  # the browser tests leave a loop running in this thread
@@ -62,7 +64,7 @@ def test_the_log_of_a_failure_names_its_kind_but_not_the_data():
         raise KeyError(secret)
     except KeyError:
         record = logging.makeLogRecord({"msg": "Uncaught", "exc_info": sys.exc_info()})
-    assert server.without_error_message(record)
+    assert without_error_message(record)
     line = logging.Formatter().format(record)
     assert "KeyError" in line
     assert secret not in line

@@ -4,11 +4,12 @@ import os
 
 import streamlit as st
 
-from linkcore.io.samples import SAMPLES, load_sample
+from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from linkcore.io.source import Upload, name_of
 from linkcore.records.study import Study
 from linkcore.ui.data.corrections import correction_panel
 from linkcore.ui.server.guards import is_demo, paths_allowed
+from linkcore.ui.server.internals import drop_uploads
 from linkcore.ui.shared import state
 from linkcore.ui.shared.intake import Intake
 from linkcore.ui.shared.page import link_to, note, show_text, working
@@ -29,7 +30,7 @@ _SLOTS = {
 }
 
 
-def source_panel(study: Study) -> None:
+def source_panel(study: Study | None) -> None:
     """Let the visitor choose data, and load it as soon as it can be read."""
     ways = (
         [SAMPLE] if is_demo() else [SAMPLE, UPLOAD, PATH] if paths_allowed() else [SAMPLE, UPLOAD]
@@ -48,7 +49,7 @@ def source_panel(study: Study) -> None:
                     persist_state="session",
                     label_visibility="collapsed",
                 )
-                if intake.choices or not study.synthetic:
+                if intake.choices or _is_own(study):
                     st.button(
                         "Forget my data",
                         icon=":material/delete:",
@@ -61,9 +62,13 @@ def source_panel(study: Study) -> None:
             _own_files(intake, study, way)
 
 
-def _sample_picker(study: Study) -> None:
+def _is_own(study: Study | None) -> bool:
+    return study is not None and not study.synthetic
+
+
+def _sample_picker(study: Study | None) -> None:
     names = {sample.title: name for name, sample in SAMPLES.items()}
-    loaded = study.title if study.synthetic and study.title in names else None
+    loaded = study.title if study and study.synthetic and study.title in names else None
     titles = list(names)
     title = st.radio(
         "Sample",
@@ -73,7 +78,8 @@ def _sample_picker(study: Study) -> None:
         label_visibility="collapsed",
     )
     if title is None:
-        note("Your own data is loaded. A sample takes its place until you go back to your files.")
+        if study:
+            note("Your own data is loaded. A sample replaces it until you go back to your files.")
     elif title == loaded:
         note(SAMPLES[names[title]].story)
     else:
@@ -82,7 +88,7 @@ def _sample_picker(study: Study) -> None:
         st.rerun()
 
 
-def _own_files(intake: Intake, study: Study, way: str) -> None:
+def _own_files(intake: Intake, study: Study | None, way: str) -> None:
     field = _upload_field if way == UPLOAD else _path_field
     columns = st.columns(2)
     for slot, column in zip("AB", columns, strict=True):
@@ -96,9 +102,11 @@ def _own_files(intake: Intake, study: Study, way: str) -> None:
     if (changes := intake.changes) != intake.changes_read:
         with working("Reading your files"):
             read = intake.read()
-            if read is not None:
+            if read is None and intake.has_removal and _is_own(study):
+                read = load_sample(DEFAULT_SAMPLE)  # a removed file must not stay loaded
+            if read is not None and not _is_loaded(read, study):
                 state.load(read)
-            intake.changes_read = changes
+            intake.changes_read, intake.has_removal = changes, False
         if read is not None:
             st.rerun()
 
@@ -114,11 +122,18 @@ def _own_files(intake: Intake, study: Study, way: str) -> None:
     _show_status(intake, study)
 
 
-def _show_status(intake: Intake, study: Study) -> None:
+def _is_loaded(read: Study, study: Study | None) -> bool:
+    """Removing a file that could not be read changes nothing, and must not cost any work."""
+    return study is not None and (read.a, read.b, read.truth) == (study.a, study.b, study.truth)
+
+
+def _show_status(intake: Intake, study: Study | None) -> None:
     chosen = intake.choices.get("A")
     if chosen is None:
-        lead = "Choose file A to begin. " if intake.choices or not study.synthetic else ""
+        lead = "Choose file A to begin. " if intake.choices or _is_own(study) else ""
         note(f"{lead}Files are read in memory, on the computer that runs Linkcore.")
+    elif study is None:
+        note("Nothing is loaded until this is mended.")
     elif any(intake.choices[slot].problem for slot in intake.choices.keys() - {"truth"}):
         show_text(
             "Until this is mended, every page shows the data named in the sidebar.", "warning"
@@ -133,14 +148,16 @@ def _show_status(intake: Intake, study: Study) -> None:
 
 def _upload_field(intake: Intake, slot: str) -> None:
     label, help_text = _SLOTS[slot]
-    key = state.private_key(f"upload-{slot}")
+    key = state.private_key(f"upload-{slot}-{intake.uploads[slot]}")
 
     def take() -> None:
-        file = st.session_state.get(key)
-        intake.choose(slot, file and Upload(file.name, file.getvalue()))
+        # The intake gets the only copy, and a new key empties the uploader.
+        if file := st.session_state.get(key):
+            intake.choose(slot, Upload(file.name, file.getvalue()))
+            drop_uploads(file.file_id)
 
-    shown = st.file_uploader(label, key=key, help=help_text, on_change=take)
-    if shown is None and slot in intake.choices:
+    st.file_uploader(label, key=key, help=help_text, on_change=take)
+    if slot in intake.choices:
         _held_file(intake, slot)
 
 
@@ -168,7 +185,6 @@ def _path_field(intake: Intake, slot: str) -> None:
 
 
 def _held_file(intake: Intake, slot: str) -> None:
-    """Names a file that the field above cannot show, as an uploader forgets on a change of page."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(f"Using {name_of(intake.choices[slot].source)}")
         st.button(

@@ -1,1 +1,1 @@
-"""The server's guards and its start."""
+"""The web server around the pages. Only this folder may use Streamlit's internals."""

@@ -1,31 +1,17 @@
-"""What the server allows, and the guards that keep the data on this computer."""
+"""What the server allows, and the guard that keeps the data on this computer."""
 
-import asyncio
-import gc
-import logging
 import os
-import traceback
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
-from starlette.formparsers import MultiPartParser
-from starlette.middleware import Middleware
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import runtime
+from starlette.websockets import WebSocketClose
 
 from linkcore.cli.serve import DEMO_VARIABLE
-from linkcore.core.cost import OUT_OF_MEMORY
-from linkcore.core.errors import LinkcoreError
-from linkcore.core.paths import ASSETS_DIR
-from linkcore.ui.server.warm_up import start_warming_up
-from linkcore.ui.shared.text import show_text
+from linkcore.ui.server.internals import is_host_allowed
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
-_SWEEP_EVERY_S = 60
 _HEADERS = {
     # Streamlit's components need inline and blob scripts; Plotly's WebGL traces need eval.
     "Content-Security-Policy": "default-src 'self'; "
@@ -33,6 +19,7 @@ _HEADERS = {
     "img-src 'self' data: blob:; font-src 'self' data:; connect-src 'self' data: blob:; "
     "worker-src 'self' blob:; object-src 'none'; base-uri 'self'; form-action 'self'; "
     "frame-ancestors 'self'",
+    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
@@ -49,8 +36,8 @@ def paths_allowed() -> bool:
     return not is_demo() and st.get_option("server.address") in _LOOPBACK_NAMES
 
 
-class _Guard:
-    """Adds the security headers to every response, and refuses uploads in a demo."""
+class Guard:
+    """Refuses other sites, and uploads in a demo. Adds the security headers to every response."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -65,63 +52,19 @@ class _Guard:
             await send(message)
 
         app = self.app
-        if is_demo() and scope.get("method") == "PUT":
+        if scope["type"] != "lifespan" and _is_foreign(Headers(scope=scope)):
+            refusal = PlainTextResponse("Open Linkcore at the address that it printed.", 403)
+            app = WebSocketClose() if scope["type"] == "websocket" else refusal
+        elif is_demo() and scope.get("method") == "PUT":
             app = PlainTextResponse("This demonstration takes no uploads.", 403)
         await app(scope, receive, send_guarded)
 
 
-MIDDLEWARE = [Middleware(_Guard)]
+def _is_foreign(headers: Headers) -> bool:
+    """Whether a request uses another host name, or comes from a page that is not the dashboard.
 
-
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
-    MultiPartParser.spool_max_size = 0
-    # Streamlit logs an uncaught error with its message, which may quote the data.
-    logging.getLogger("streamlit.error_util").addFilter(without_error_message)
-    start_warming_up()
-    sweeper = asyncio.create_task(_sweep_closed_tabs())
-    yield
-    sweeper.cancel()
-
-
-async def _sweep_closed_tabs() -> None:
-    """Free the data of expired sessions, which Streamlit keeps until another tab is closed."""
-    while True:
-        await asyncio.sleep(_SWEEP_EVERY_S)
-        sessions: Any = runtime.get_instance()._session_mgr
-        with sessions._storage_lock:
-            expired = [info.session for _, info in sessions._session_storage._cache.expire()]
-        # Streamlit's main loop still refers to the last session that it served, so empty each.
-        for session in expired:
-            session.shutdown()
-            session.session_state.clear()
-            session._fragment_storage.clear()
-        gc.collect()
-
-
-def without_error_message(record: logging.LogRecord) -> bool:
-    """A logging filter that keeps where an error arose and drops what it says."""
-    if record.exc_info and (error := record.exc_info[1]):
-        if isinstance(error, LinkcoreError):
-            return False
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        record.msg, record.args = "%s (message withheld) at\n%s", (type(error).__name__, frames)
-        record.exc_info = None
-    return True
-
-
-def report_failure(error: Exception) -> bool:
-    """Show a plain message in place of a traceback."""
-    st.html(ASSETS_DIR / "style.css")  # the failure may have come before the page began
-    if isinstance(error, LinkcoreError):
-        show_text(str(error), "error")
-    elif isinstance(error, MemoryError):
-        show_text(f"{OUT_OF_MEMORY} Your data is still loaded.", "error")
-    else:
-        show_text(
-            f"Linkcore could not finish this page ({type(error).__name__}). Your data is still "
-            "loaded: change a setting or open another page. The terminal shows where it failed.",
-            "error",
-        )
-    return True
+    Streamlit's own check admits every port of this computer, and before it refuses any other
+    origin it asks a web service for the computer's public address.
+    """
+    host, origin = headers.get("host"), headers.get("origin")
+    return not is_host_allowed(host) or origin not in (None, f"http://{host}", f"https://{host}")

@@ -3,6 +3,7 @@
 The choice is kept apart from the loaded data, so a file that cannot be read replaces nothing.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,12 +37,17 @@ class Intake:
     towers: Towers | None = None
     changes: int = 0
     changes_read: int = 0
+    uploads: Counter[str] = field(default_factory=Counter)
+    """How many files have been uploaded to each slot."""
+    has_removal: bool = False
+    """Whether a file has been removed since the last reading."""
 
     def choose(self, slot: str, source: Upload | str | None) -> None:
         if source:
             self.choices[slot] = Choice(source)
-        else:
-            self.choices.pop(slot, None)
+            self.uploads[slot] += isinstance(source, Upload)
+        elif self.choices.pop(slot, None):
+            self.has_removal = True
         if slot == "towers":
             self.towers = None
             for choice in self.choices.values():

@@ -10,19 +10,21 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
-from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 from linkcore.core import cost
 from linkcore.core.errors import LinkcoreError
 from linkcore.core.parallel import watching
 from linkcore.core.paths import ASSETS_DIR, DASHBOARD_DIR
 from linkcore.records.study import Study
+from linkcore.ui.server.internals import outside_fragment
 from linkcore.ui.shared.state import current
 from linkcore.ui.shared.text import headline, note, show_text
+from linkcore.ui.shared.waits import announce
 
 __all__ = [
     "chart",
     "friendly_errors",
+    "heading",
     "headline",
     "link_to",
     "note",
@@ -44,20 +46,25 @@ _PROGRESS_EVERY_S = 0.1
 
 def start_page(title: str, question: str) -> Study:
     """Draw the page's heading and the sidebar's summary, and return the loaded data."""
-    st.html(ASSETS_DIR / "style.css")
-    with st.container(horizontal=True, vertical_alignment="bottom", key="page-heading"):
-        st.title(title, anchor=False, width="content")
-        st.caption(question)
+    heading(title, question)
     study = current()
     st.sidebar.html(_loaded_card(study))
     records = len(study.a) + len(study.b or ())
     try:
-        if wait := cost.announce(title, records, study.b is not None):
+        if wait := announce(title, records, study.b is not None):
             note(wait)
     except cost.TooLargeError as error:
         show_text(str(error), "error")
         st.stop()
     return study
+
+
+def heading(title: str, question: str) -> None:
+    """The top of a page that shows none of the loaded data."""
+    st.html(ASSETS_DIR / "style.css")
+    with st.container(horizontal=True, vertical_alignment="bottom", key="page-heading"):
+        st.title(title, anchor=False, width="content")
+        st.caption(question)
 
 
 def _loaded_card(study: Study) -> str:
@@ -134,7 +141,7 @@ def working(label: str) -> Iterator[None]:
             row = slot.container(horizontal=True, vertical_alignment="center")
             bar = row.progress(0.0)
             # A fragment's own button would wait for the fragment; the page's interrupts it.
-            with ThreadState.scoped(fragment_id=None):
+            with outside_fragment():
                 row.button("Cancel", key=uuid.uuid4().hex, on_click=_cancel, args=(label,))
         # Streamlit stops a superseded run at its next drawing call, which is this one.
         bar.progress(min(max(done, 0.0), 1.0), step)

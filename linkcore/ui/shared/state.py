@@ -1,20 +1,24 @@
-"""One visitor's data, and the results derived from it. Nothing here is shared between visitors."""
+"""One visitor's data, and the results derived from it.
+
+All of `st.session_state` survives a change of page and a reload, except the values of widgets
+without `persist_state`.
+"""
 
 import gc
 import uuid
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from linkcore.core.cache import Recent
 from linkcore.core.cost import memory_bytes
-from linkcore.io.samples import DEFAULT_SAMPLE, load_sample
+from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from linkcore.records.study import Study
 from linkcore.risk.workbench import Workbench
+from linkcore.ui.server import internals, tabs
+from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.desk import Desk
 from linkcore.ui.shared.footprint import array_bytes
 
@@ -23,31 +27,41 @@ _Result = TypeVar("_Result")
 _RESULTS_KEPT = 128
 _RESULTS_OF_ONE_PAGE = 16
 _MOST_BYTES = 2e9
+_work_of_the_class = Recent(len(SAMPLES))
+"""In a demo, everyone looks at the same synthetic samples, so each result is worked out once."""
 
 
 @dataclass
 class Visit:
+    """The loaded data, and all that goes when it is replaced."""
+
     study: Study
-    results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+    results: Recent = field(init=False)
     desk: Desk = field(init=False)
+    picks: dict[str, Any] = field(default_factory=dict)
+    """What the visitor has picked out in this data, such as a person or a link."""
 
     def __post_init__(self) -> None:
-        self.desk = Desk(Workbench(self.study))
+        def new_work() -> tuple[Recent, Workbench]:
+            return Recent(_RESULTS_KEPT), Workbench(self.study)
+
+        is_shared = is_demo() and self.study.synthetic
+        self.results, bench = (
+            _work_of_the_class.get(self.study, new_work) if is_shared else new_work()
+        )
+        self.desk = Desk(bench)
 
     def drop_old_results(self, most_bytes: float) -> None:
         """Least recently used first. What the open page needs stays, however large it is."""
-        while len(self.results) > _RESULTS_OF_ONE_PAGE and (
-            len(self.results) > _RESULTS_KEPT
-            or array_bytes(self.results, apart_from=self.study) > most_bytes
+        while (
+            len(held := self.results.items()) > _RESULTS_OF_ONE_PAGE
+            and array_bytes(held, apart_from=self.study) > most_bytes
         ):
-            self.results.popitem(last=False)
+            self.results.keep_newest(len(held) - 1)
 
 
 def _visit() -> Visit:
-    if "visit" not in st.session_state:
-        load(load_sample(DEFAULT_SAMPLE))
-    visit: Visit = st.session_state["visit"]
-    return visit
+    return kept("visit", lambda: Visit(load_sample(DEFAULT_SAMPLE)))
 
 
 def current() -> Study:
@@ -58,9 +72,16 @@ def desk() -> Desk:
     return _visit().desk
 
 
+def picks() -> dict[str, Any]:
+    return _visit().picks
+
+
 def load(study: Study) -> None:
     """Replace the data, dropping all that was derived from the old."""
     st.session_state["visit"] = Visit(study)
+    tabs.start_again()
+    internals.drop_leftovers()
+    gc.collect()
 
 
 def kept(name: str, make: Callable[[], _Result]) -> _Result:
@@ -79,12 +100,8 @@ def private_key(name: str) -> str:
 def forget() -> None:
     """Drop the visitor's files, settings and results, and go back to the sample."""
     st.session_state.clear()
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
-        if runtime.exists():
-            downloads = runtime.get_instance().media_file_mgr
-            downloads.clear_session_refs(context.session_id)
-            downloads.remove_orphaned_files()
+    internals.drop_uploads()
+    internals.drop_leftovers()
     gc.collect()
 
 
@@ -97,11 +114,9 @@ def remember(
     changed table can never get an old result.
     """
     visit = _visit()
-    results = visit.results
     key = function, args, tuple(kwargs.items())
-    if key not in results:
-        results[key] = function(*args, **kwargs)
+    is_new = key not in visit.results
+    result = visit.results.get(key, lambda: function(*args, **kwargs))
+    if is_new:
         visit.drop_old_results(min(_MOST_BYTES, memory_bytes() / 8))
-    results.move_to_end(key)
-    result: _Result = results[key]
     return result
