@@ -8,17 +8,19 @@ from linkcore.linkage.paper.overlap import measure_overlap
 from linkcore.linkage.settings import LinkSettings
 from linkcore.ui.overlap import panels
 from linkcore.ui.shared.controls import resolution_controls
-from linkcore.ui.shared.page import friendly_errors, start_page, working
-from linkcore.ui.shared.second_file import two_files
+from linkcore.ui.shared.page import friendly_errors, start_page, working, wrap_narrow_columns
+from linkcore.ui.shared.second_file import on_one_clock, two_files
 from linkcore.ui.shared.state import remember
 
 study = two_files(start_page("Overlap", "Where and when do the two files meet?"))
 a, b = study.a, study.b
 if b is None:
     st.stop()
+wrap_narrow_columns()
 resolution = resolution_controls()
 
 with friendly_errors():
+    b = on_one_clock(a, b)
     with working("Finding the shared bins"):
         overlap = remember(measure_overlap, a, b, resolution)
     panels.lead(overlap, a, b)

@@ -27,6 +27,17 @@ def duration_label(minutes: float) -> str:
     return "1 day" if minutes == 1440 else f"{minutes / 1440:g} days"
 
 
+def number_label(value: float) -> str:
+    """To three significant digits, so that a small number is never written as zero.
+
+    >>> [number_label(value) for value in (0.0002734, -0.03712, 12.34, 12345.6)]
+    ['0.000273', '-0.0371', '12.3', '12,346']
+    """
+    if abs(value) >= 999.5:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, 3, fractional=False, trim="-")
+
+
 def date_label(time_us: int) -> str:
     """The date in UTC.
 

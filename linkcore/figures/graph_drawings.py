@@ -34,13 +34,13 @@ def draw_graphs(
     caption = {"y": -1.2, "yanchor": "top", "showarrow": False, "font": {"size": 13}}
     return figure.add_traces(traces).update_layout(
         annotations=[
-            {"x": slot * _SPACING, "text": plain(drawing.caption), **caption}
+            {"x": slot * _SPACING, "text": plain(drawing.caption).replace("\n", "<br>"), **caption}
             for slot, drawing in enumerate(drawings)
         ],
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 4, "b": 4},
         xaxis={**hidden, "range": [-_SPACING / 2, (slots - 0.5) * _SPACING]},
-        yaxis={**hidden, "range": [-1.65, 1.2], "scaleanchor": "x"},
+        yaxis={**hidden, "range": [-2.1, 1.2], "scaleanchor": "x"},
     )
 
 

@@ -20,6 +20,8 @@ KERNEL_COLOURS = {
     "deep-sp": theme.GREEN,
     PROFILE: theme.VERMILION,
 }
+KERNEL_KEY = {KERNELS[name].label: colour for name, colour in KERNEL_COLOURS.items()}
+"""Stands in for the charts' own legend, which would fill half of a narrow screen."""
 DIRECTION_COLOURS = {True: theme.BLUE, False: theme.ORANGE}
 DIRECTION_NAMES = {True: "Directed", False: "Undirected"}
 _CHANCE = {"color": NEUTRAL, "dash": "dash", "width": 1.5}
@@ -104,7 +106,7 @@ def rank_curves(loss: PrivacyLoss) -> go.Figure:
         found = [ranks.within(count).mean() for count in places]
         figure.add_scatter(x=places, y=found, mode="lines", **_kernel_line(name))
     figure.add_scatter(x=places, y=places / candidates, mode="lines", name="Guessing", line=_CHANCE)
-    figure.update_traces(hovertemplate="%{y:.1%} within %{x:,}")
+    figure.update_traces(hovertemplate="%{y:.1%} within %{x:,}").update_layout(showlegend=False)
     return figure.update_xaxes(type="log", dtick=1).update_yaxes(tickformat=".0%", range=[0, 1.02])
 
 
@@ -146,6 +148,7 @@ def setting_effects(
         x = [labels[value] for value in rows["value"]]
         figure.add_scatter(x=x, y=rows[measure], mode="lines+markers", **_kernel_line(str(name)))
     figure.add_scatter(x=x, y=[chance] * len(x), mode="lines", name="Guessing", line=_CHANCE)
+    figure.update_layout(showlegend=False)
     return figure.update_xaxes(type="category").update_yaxes(tickformat=form, rangemode="tozero")
 
 

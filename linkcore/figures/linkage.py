@@ -16,7 +16,7 @@ _POINTS = 200
 
 def precision_recall(contenders: list[Contender]) -> go.Figure:
     """Figure 2 of Riederer et al., with a dot on each curve for `move_dots`."""
-    figure = new_precision_recall(height=400)
+    figure = new_precision_recall(height=360)
     for each in contenders:
         if each.evaluation:
             colour = ATTACK_COLOURS[each.linkage.attack]
@@ -48,23 +48,19 @@ def add_curve(figure: go.Figure, evaluation: Evaluation, name: str, line: dict[s
     )
 
 
-def margins(contenders: list[Contender], span: tuple[float, float]) -> go.Figure:
-    """How many links each attack keeps at each threshold; at the far left, all of them."""
-    figure = new_figure(x_title="Eccentricity", y_title="Links kept", height=400)
-    grid = np.linspace(*span, _POINTS)
-    for each in contenders:
-        colour = ATTACK_COLOURS[each.linkage.attack]
-        kept = len(each.linkage) - np.searchsorted(np.sort(each.linkage.eccentricity), grid)
-        kept[0] = len(each.linkage)
-        figure.add_scatter(
-            x=grid,
-            y=kept,
-            name=each.label,
-            legendgroup=each.label,
-            line={"color": colour, "width": 2.5},
-            hovertemplate="%{y:,} links at %{x:.2f} or more",
-        )
-        _add_dot(figure, each.label, colour)
+def margins(contender: Contender, span: tuple[float, float]) -> go.Figure:
+    """How many links an attack keeps at each threshold."""
+    figure = new_figure(x_title="Eccentricity", y_title="Links kept", height=360)
+    grid, linkage = np.linspace(*span, _POINTS), contender.linkage
+    colour = ATTACK_COLOURS[linkage.attack]
+    figure.add_scatter(
+        x=grid,
+        y=len(linkage) - np.searchsorted(np.sort(linkage.eccentricity), grid),
+        name=contender.label,
+        line={"color": colour, "width": 2.5},
+        hovertemplate="%{y:,} links at %{x:.2f} or more",
+    )
+    _add_dot(figure, contender.label, colour)
     return figure.update_xaxes(range=span).update_yaxes(rangemode="tozero", tickformat=",")
 
 
@@ -75,7 +71,7 @@ def best_trade_offs(contenders: list[Contender]) -> go.Figure:
         if each.evaluation:
             best = each.evaluation.best_trade_off()
             figure.add_bar(
-                x=["Links that are right (precision)", "People found (recall)", "Balance (F1)"],
+                x=["Links right<br>(precision)", "People found<br>(recall)", "Balance<br>(F1)"],
                 y=[best.precision, best.recall, best.f1],
                 name=each.label,
                 marker_color=ATTACK_COLOURS[each.linkage.attack],

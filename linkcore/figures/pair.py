@@ -12,6 +12,11 @@ from linkcore.records.table import Records
 
 _MOST_POINTS = 2000
 _MOST_RINGS = 200
+_MARKERS: dict[str, dict[str, object]] = {
+    "A": {"size": 6, "opacity": 0.85},
+    "B": {"size": 13, "opacity": 0.7, "symbol": "diamond-open", "line": {"width": 1.5}},
+}
+"""A's dots are drawn over B's larger outlines, so that a place with both shows both."""
 
 
 def _traces(linkage: Linkage, link: int) -> list[tuple[str, str, Records, Ints]]:
@@ -39,16 +44,16 @@ def pair_map(linkage: Linkage, link: int, evidence: pd.DataFrame) -> go.Figure |
         return None
     _, _, lats, lons = zip(*points, strict=True)
     figure = new_map(np.concatenate(lats), np.concatenate(lons), height=340)
-    for (name, colour, lat, lon), symbol in zip(points, ("circle", "diamond"), strict=False):
-        marker = {"color": colour, "size": 7, "opacity": 0.6, "symbol": symbol}
+    for name, colour, lat, lon in reversed(points):
+        marker = {"color": colour, **_MARKERS[name]}
         figure.add_scatter(x=lon, y=lat, mode="markers", marker=marker, name=f"In {name}")
     if "lat" in evidence:
         shared = evidence.head(_MOST_RINGS)
-        ring = {"color": COLOUR_BOTH, "size": 20, "symbol": "circle-open", "line": {"width": 2}}
+        ring = {"color": COLOUR_BOTH, "size": 24, "symbol": "circle-open", "line": {"width": 2}}
         figure.add_scatter(
             x=shared["lon"], y=shared["lat"], mode="markers", marker=ring, name="Shared"
         )
-    return figure.update_traces(hoverinfo="skip")
+    return figure.update_traces(hoverinfo="skip").update_layout(legend_traceorder="reversed")
 
 
 def pair_timeline(linkage: Linkage, link: int, evidence: pd.DataFrame) -> go.Figure:

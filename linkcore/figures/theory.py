@@ -103,7 +103,7 @@ def score_distributions(fit: ModelFit, observed: bool) -> go.Figure:
             y=shares(kind.observed if observed else kind.predicted),
             name=name,
             marker={"color": colour, "opacity": 0.65, "line": {"width": 0}},
-            hovertemplate="Score about %{x:,.1f}: %{y:.1%}",
+            hovertemplate="Score about %{x:,.3~r}: %{y:.1%}",
         )
     figure.update_yaxes(
         tickformat=".0%", range=[0, 1.05 * max(shares(scores).max() for scores in everything)]

@@ -14,7 +14,7 @@ from linkcore.ui.shared.state import Visit
 TABS = {
     "Shapes": "hide one another",
     "Privacy loss": "first 10 guesses",
-    "Who is recognised": "Greatest loss first",
+    "Who is recognised": "at the first guess",
     "What protects": "Best of the six kernels",
     "Statistics": "were made once",
 }

@@ -35,7 +35,8 @@ def test_without_the_truth_no_accuracy_is_shown(town):
 
 def test_raising_the_eccentricity_links_fewer_people(town):
     def linked(eccentricity):
-        text = open_page(town, eccentricity=eccentricity)[1]
+        visit = Visit(town, picks={"eccentricity-combined": eccentricity})
+        text = open_page(town, visit=visit)[1]
         return int(text.split('lc-headline">')[1].split()[0])
 
     assert linked(-100.0) > linked(100.0)

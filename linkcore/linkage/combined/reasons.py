@@ -36,11 +36,24 @@ def reasons(
     weights = _shapley(general, features[0], usual, list(groups.values()))
     findings = _findings(keep_people(traces, np.array([a]), np.array([b])))
     table = pd.DataFrame({"reason": list(groups), "found": findings, "weight": weights})
+    clashes = groups["Clashes"]
+    _explain_helpful_clashes(table, features[0, clashes].sum() < usual[clashes].sum())
     if traces.by_place:
         # Place ids have no distances, so the three sizes of place are one reason.
         table.loc[0, "weight"] = weights[:3].sum()
         table = table.drop(index=[1, 2])
     return table.sort_values("weight", ascending=False, ignore_index=True)
+
+
+def _explain_helpful_clashes(table: pd.DataFrame, are_fewer_than_usual: bool) -> None:
+    """A clash never speaks for a link. Having few does, and so does being active at once."""
+    row = list(evidence.GROUPS).index("Clashes")
+    weights = table["weight"].to_numpy(copy=True)
+    if weights[row] > 0 and are_fewer_than_usual:
+        table.loc[row, "found"] = "Their records clash less than those of their other candidates"
+    elif weights[row] > 0:
+        weights[-1], weights[row] = weights[-1] + weights[row], 0
+        table["weight"] = weights
 
 
 def _shapley(network: Network, actual: Floats, usual: Floats, groups: list[Ints]) -> Floats:

@@ -37,12 +37,18 @@ class Comparison:
         return (float(self.observed.mean()) - self.predicted_mean) / self.predicted_sd
 
     @property
+    def is_centred(self) -> bool:
+        return abs(self.shift_sd) <= _SHIFT_TOLERANCE_SD + self._noise
+
+    @property
     def agrees(self) -> bool:
         """Whether mean and spread are near enough the prediction, allowing for few people."""
-        noise = 2 / math.sqrt(self.people)
-        widest = _SPREAD_TOLERANCE + noise
-        centred = abs(self.shift_sd) <= _SHIFT_TOLERANCE_SD + noise
-        return centred and 1 / widest <= self.spread_ratio <= widest
+        widest = _SPREAD_TOLERANCE + self._noise
+        return self.is_centred and 1 / widest <= self.spread_ratio <= widest
+
+    @property
+    def _noise(self) -> float:
+        return 2 / math.sqrt(self.people)
 
 
 @dataclass(frozen=True)

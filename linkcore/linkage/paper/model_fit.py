@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcore.core.arrays import Floats
+from linkcore.core.units import number_label
 from linkcore.linkage.paper.assumptions import (
     FEWEST_PEOPLE,
     PAIRS,
@@ -98,13 +99,18 @@ def describe_fit(fit: ModelFit) -> str:
     for pairs in fit.checked:
         if not pairs.agrees:
             kind = "True" if pairs is fit.same else "False" if fit.has_truth else "Random"
-            faults.append(
-                f"{kind} pairs average {pairs.observed.mean():,.2f} where it predicts "
-                f"{pairs.predicted_mean:,.2f}, with {pairs.spread_ratio:,.1f} times its "
-                "spread."
-            )
+            faults.append(f"{kind} pairs {_departure(pairs)}.")
     return (
         f"These files do not fit the model. {' '.join(faults)} The model gives everyone the same "
         "habits and the same activity, so its gap is no measure of the risk here: attacks that use "
         "habits can link people even where the gap is small."
     )
+
+
+def _departure(pairs: Comparison) -> str:
+    """The mean is mentioned only if it is wrong: it may well agree while the spread does not."""
+    spread = f"{number_label(pairs.spread_ratio)} times the predicted spread"
+    observed, predicted = map(number_label, (pairs.observed.mean(), pairs.predicted_mean))
+    if pairs.is_centred or observed == predicted:
+        return f"have scores with {spread}"
+    return f"average {observed} where it predicts {predicted}, with {spread}"

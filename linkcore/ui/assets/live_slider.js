@@ -7,11 +7,18 @@ export default function ({ data, parentElement, setStateValue }) {
   const help = parentElement.querySelector(".help");
   const state = (input.liveState ??= { inFlight: null, unsent: false, timer: 0 });
   const decimals = (String(Number(data.step.toPrecision(3))).split(".")[1] ?? "").length;
+  const toPosition = data.logarithmic ? Math.log10 : Number;
+  const toValue = data.logarithmic ? (position) => Number((10 ** position).toPrecision(3)) : Number;
+  const [min, max] = [data.min, data.max].map((end) => toPosition(end));
+  const digits = data.logarithmic
+    ? { maximumSignificantDigits: 3 }
+    : { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
 
   function paint() {
-    const share = (input.valueAsNumber - data.min) / (data.max - data.min || 1);
-    input.style.setProperty("--filled", `${100 * share}%`);
-    parentElement.querySelector("output").textContent = input.valueAsNumber.toFixed(decimals);
+    const text = state.value.toLocaleString("en", digits);
+    input.style.setProperty("--filled", `${(100 * (input.valueAsNumber - min)) / (max - min || 1)}%`);
+    input.setAttribute("aria-valuetext", text);
+    parentElement.querySelector("output").textContent = text;
   }
 
   function send() {
@@ -21,18 +28,22 @@ export default function ({ data, parentElement, setStateValue }) {
     state.unsent = false;
     state.inFlight = performance.now();
     state.timer = setTimeout(send, PATIENCE_MS);
-    setStateValue("moved", { value: input.valueAsNumber, serial: state.inFlight });
+    setStateValue("moved", { value: state.value, serial: state.inFlight });
   }
 
   parentElement.querySelector("label").textContent = data.label;
   help.setAttribute("aria-label", data.help);
   help.hidden = !data.help;
-  Object.assign(input, { min: data.min, max: data.max, step: data.step });
+  Object.assign(input, { min, max, step: data.step });
   if (state.inFlight === data.seen) send();
-  if (state.inFlight === null && !input.matches(":active")) input.value = data.value;
+  if (state.inFlight === null && !input.matches(":active")) {
+    state.value = data.value;
+    input.value = toPosition(data.value);
+  }
   paint();
 
   input.oninput = () => {
+    state.value = toValue(input.valueAsNumber);
     paint();
     state.unsent = true;
     if (state.inFlight === null) send();

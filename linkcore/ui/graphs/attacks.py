@@ -1,5 +1,7 @@
 """The Mobility graphs page's panels on privacy loss."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -10,11 +12,12 @@ from linkcore.graphs.kernels import KERNELS
 from linkcore.graphs.ranking import random_ranks
 from linkcore.graphs.threat import PrivacyLoss, found_in_top_ten, measure_privacy_loss, vary_setting
 from linkcore.io.write import csv_bytes
-from linkcore.ui.graphs.controls import GraphChoices
-from linkcore.ui.graphs.shapes import short_id
-from linkcore.ui.shared.page import chart, headline, note, working
-from linkcore.ui.shared.state import remember
+from linkcore.ui.graphs.controls import RANK_EVERYONE, GraphChoices, places_control
+from linkcore.ui.graphs.person import choose_person, person_pick, short_id
+from linkcore.ui.shared.page import chart, headline, note, show_text, working
+from linkcore.ui.shared.state import picks, remember
 from linkcore.ui.shared.tables import choose_row, show_table
+from linkcore.ui.shared.text import colour_key
 
 _SUMMARY = {
     "top1": ("First", "{:.1%}"),
@@ -37,42 +40,65 @@ _TAKEAWAYS = {
 }
 
 
-def _loss(choices: GraphChoices) -> PrivacyLoss:
+def _loss(choices: GraphChoices, top_n: int) -> PrivacyLoss:
+    settings = replace(choices.settings, top_n=top_n)
     with working("Ranking the candidates with each kernel"):
-        return remember(measure_privacy_loss, choices.threat(), choices.settings, seed=choices.seed)
+        return remember(measure_privacy_loss, choices.threat(), settings, seed=choices.seed)
+
+
+def _people_ranked(choices: GraphChoices) -> str:
+    ranked, everyone = len(choices.threat().truth), len(choices.everyone)
+    return f"{ranked:,} people" + f" (a random sample of the {everyone:,})" * (ranked < everyone)
+
+
+def _offer_everyone(choices: GraphChoices, purpose: str) -> None:
+    st.button(
+        f"Rank all {len(choices.everyone):,} people{purpose}",
+        on_click=picks().update,
+        args=({RANK_EVERYONE: True},),
+        help="The shares will hardly change, as the sample is already ranked among everyone.",
+    )
 
 
 def loss_panel(choices: GraphChoices) -> None:
-    loss = _loss(choices)
+    lead, top_n = st.container(), places_control()
+    loss = _loss(choices, top_n)
     best = loss.ranks[loss.strongest]
-    headline(
-        f"{KERNELS[loss.strongest].label} puts {best.within(10).sum():,.0f} of {len(best):,} "
-        "people among its first 10 guesses; guessing would put "
-        f"{len(best) * loss.uninformed.within(10).mean():,.0f}."
-    )
-    note(
-        "The attacker knows whose each graph of A is, and is shown those of B without names."
-        if choices.across_files
-        else "Each person's period is cut in two, 30% to 70% of the way through. The attacker "
-        "knows whose each earlier graph is, and is shown the later ones without names."
-    )
+    with lead:
+        headline(
+            f"With graphs of up to {top_n} places, {KERNELS[loss.strongest].label} puts "
+            f"{best.within(10).sum():,.0f} of {_people_ranked(choices)} among its first 10 "
+            f"guesses; guessing would put {len(best) * loss.uninformed.within(10).mean():,.0f}."
+        )
+        story = (
+            "The attacker knows whose each graph of A is, and is shown those of B without names."
+            if choices.across_files
+            else "Each person's period is cut in two, 30% to 70% of the way through. The attacker "
+            "knows whose each earlier graph is, and is shown the later ones without names."
+        )
+        note(f"{story} A kernel is one way of scoring how alike two graphs are.")
     left, right = st.columns(2, gap="medium")
     with left:
+        colour_key(draw.KERNEL_KEY)
         chart(
             draw.rank_curves(loss),
             "The attacker tries the most similar graphs first. The higher a curve, the sooner "
-            "the right person comes up.",
+            "the right person comes up. The dashed line is guessing.",
         )
     with right:
         show_table(_summary_table(loss))
-        st.download_button(
-            "Download each person's privacy loss",
-            lambda: csv_bytes(loss.to_frame()),
-            "privacy_loss.csv",
-            "text/csv",
-            on_click="ignore",
-            help="A row for each person and kernel, as CSV.",
-        )
+        if len(best) < len(choices.everyone):
+            _offer_everyone(choices, ", for a download")
+        else:
+            st.download_button(
+                "Download each person's privacy loss",
+                lambda: csv_bytes(loss.to_frame()),
+                "privacy_loss.csv",
+                "text/csv",
+                on_click="ignore",
+                icon=":material/download:",
+                help="A row for each person and kernel, as CSV.",
+            )
     chart(
         draw.loss_boxes(loss),
         "A loss of 3 means that the attacker's belief in the right person is 4 times a blind "
@@ -99,11 +125,8 @@ def _summary_table(loss: PrivacyLoss) -> pd.DataFrame:
 
 
 def person_panel(choices: GraphChoices) -> None:
-    _people(_loss(choices), choices.across_files)
-
-
-@st.fragment
-def _people(loss: PrivacyLoss, across_files: bool) -> None:
+    lead, top_n = st.container(), places_control()
+    loss = _loss(choices, top_n)
     name = st.segmented_control(
         "Ranked by",
         list(loss.ranks),
@@ -114,39 +137,63 @@ def _people(loss: PrivacyLoss, across_files: bool) -> None:
         persist_state="session",
         help=" ".join(f"{kernel.label} {kernel.story}." for kernel in KERNELS.values()),
     )
-    picture = st.container()
-    table = loss.people(name).sort_values("privacy_loss", ascending=False, kind="stable")
+    with lead:
+        headline(
+            f"With graphs of up to {top_n} places, {KERNELS[name].label} names "
+            f"{loss.ranks[name].within(1).sum():,.0f} of {_people_ranked(choices)} at the first "
+            "guess."
+        )
+    if len(loss.threat.truth) < len(choices.everyone):
+        _offer_everyone(choices, "")
+    _people(loss, name, choices)
+
+
+@st.fragment
+def _people(loss: PrivacyLoss, kernel: str, choices: GraphChoices) -> None:
+    table = loss.people(kernel).set_index(loss.threat.truth.a)
+    table = table.sort_values("privacy_loss", ascending=False, kind="stable")
+    file, box, picture = choices.named_file, st.container(), st.container()
     row = choose_row(
         table,
         _PEOPLE_COLUMNS,
-        caption="Greatest loss first. Select a person to see their graphs.",
+        caption="Select a person to see their graphs.",
         height=280,
-        key=f"graphs-people-{id(loss)}-{name}",
+        key="graphs-people",
+        pick=person_pick(file),
     )
-    pair = int(table.index[row])
-    ids, truth, ranks = loss.threat.known_ids, loss.threat.truth, loss.ranks[name]
-    person, rival = int(truth.a[pair]), int(ranks.rival[pair])
+    with box:
+        person = choose_person(file, suggested=int(table.index[row]))
+    with picture:
+        if person in table.index:
+            _draw_person(loss, kernel, person, choices.across_files)
+        else:
+            show_text("This person is not among those ranked, who are listed below.")
+
+
+def _draw_person(loss: PrivacyLoss, kernel: str, person: int, across_files: bool) -> None:
+    ids, truth, ranks = loss.threat.known_ids, loss.threat.truth, loss.ranks[kernel]
+    pair = int((truth.a == person).argmax())
     known, hidden = ("in A", "in B") if across_files else ("earlier", "later")
     drawings = [
-        Drawing(loss.known, person, f"{short_id(ids[person])}, {known}", COLOUR_A),
-        Drawing(loss.hidden, int(truth.b[pair]), f"The same person, {hidden}", COLOUR_B),
+        Drawing(loss.known, person, f"{short_id(ids[person])}\n{known}", COLOUR_A),
+        Drawing(loss.hidden, int(truth.b[pair]), f"The same person\n{hidden}", COLOUR_B),
     ]
-    if rival >= 0:
-        drawings.append(Drawing(loss.known, rival, f"Best wrong: {short_id(ids[rival])}", NEUTRAL))
-    with picture:
-        chart(
-            draw_graphs(drawings, slots=3, weighted=True, height=330),
-            f"Shown the middle graph, the attacker puts the left one at rank "
-            f"{ranks.rank[pair]:,.0f} of {ranks.candidates:,}. Larger dots have more visits and "
-            f"thicker lines more moves; up to {MOST_PLACES_DRAWN} places are drawn, clockwise "
-            "from the busiest.",
-            key="three-graphs",
-        )
+    if (rival := int(ranks.rival[pair])) >= 0:
+        drawings.append(Drawing(loss.known, rival, f"Best wrong:\n{short_id(ids[rival])}", NEUTRAL))
+    chart(
+        draw_graphs(drawings, slots=3, weighted=True, height=330),
+        f"Shown the middle graph, the attacker puts the left one, {ids[person]}, at rank "
+        f"{ranks.rank[pair]:,.0f} of {ranks.candidates:,}. Larger dots have more visits and "
+        f"thicker lines more moves; up to {MOST_PLACES_DRAWN} places are drawn, clockwise from "
+        "the busiest.",
+        key="three-graphs",
+    )
 
 
 @st.fragment
 def takeaways_panel(choices: GraphChoices) -> None:
-    with st.container(horizontal=True, gap="large"):
+    lead = st.container()
+    with st.container(horizontal=True, gap="medium"):
         field = st.segmented_control(
             "Release the graphs with",
             list(_TAKEAWAYS),
@@ -154,6 +201,7 @@ def takeaways_panel(choices: GraphChoices) -> None:
             required=True,
             format_func=lambda field: _TAKEAWAYS[field][0],
             key="graphs_takeaway",
+            wrap=True,
             persist_state="session",
             help="Changes this one setting and runs every kernel again.",
         )
@@ -166,15 +214,24 @@ def takeaways_panel(choices: GraphChoices) -> None:
             width=240,
             help="A higher share or loss, or a lower rank, means more risk.",
         )
+    settings = choices.settings
+    if field != "top_n":
+        settings = replace(settings, top_n=places_control())
     with working("Running every kernel at each setting"):
         threat = choices.threat()
-        table = remember(vary_setting, threat, choices.settings, field, choices.seed)
+        table = remember(vary_setting, threat, settings, field, choices.seed)
     title, labels = _axis(field, list(table["value"].unique()))
     st.write(f"Manousakas et al. found that {_TAKEAWAYS[field][1]}. On these data:")
     found = found_in_top_ten(table, len(threat.truth)).rename(columns=labels)
-    found = found.rename_axis(f"In the top 10, of {len(threat.truth):,} people").reset_index()
+    with lead:
+        headline(
+            f"As this setting changes, the best attack has from {found.max().min():,} to "
+            f"{found.max().max():,} of {_people_ranked(choices)} among its first 10 guesses."
+        )
+    found = found.rename_axis("People in the top 10").reset_index()
     show_table(found)
     chance = random_ranks(threat.known.people).summary()[measure]
+    colour_key(draw.KERNEL_KEY)
     chart(
         draw.setting_effects(table, measure, labels, title, chance),
         "A change protects people only as far as it brings every line to the dashed one. Small "

@@ -1,17 +1,19 @@
 """The Mobility graphs page's settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import streamlit as st
 
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings
 from linkcore.graphs.threat import Threat, split_threat, two_file_threat
-from linkcore.records.study import Study
+from linkcore.records.study import Study, Truth
 from linkcore.records.table import Records
 from linkcore.ui.shared.controls import cell_size_control
-from linkcore.ui.shared.state import remember
+from linkcore.ui.shared.state import picks, remember
 
 _TOP_N = (3, 5, 10, 20, 50, 100, 200, 500)
+RANK_EVERYONE = "graphs-rank-everyone"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +22,51 @@ class GraphChoices:
     records: Records
     cell_m: float
     settings: GraphSettings
+    """Each tab replaces `top_n` with the number that it shows."""
     across_files: bool
     seed: int
 
     def threat(self) -> Threat:
+        """In a large file its targets are a sample, until the visitor asks for everyone."""
         a, b, truth = self.study.a, self.study.b, self.study.truth
         if self.across_files and b is not None and truth:
-            return remember(two_file_threat, a, b, truth, self.cell_m)
-        return remember(split_threat, self.records, self.cell_m, self.seed)
+            threat = remember(two_file_threat, a, b, truth, self.cell_m)
+        else:
+            threat = remember(split_threat, self.records, self.cell_m, self.seed)
+        if picks().get(RANK_EVERYONE) and len(threat.truth) < len(self.everyone):
+            return remember(replace, threat, truth=self.everyone)
+        return threat
+
+    @property
+    def everyone(self) -> Truth:
+        """All the people who could be ranked."""
+        if self.across_files and self.study.truth:
+            return self.study.truth
+        return remember(_each_with_themselves, self.records.people)
+
+    @property
+    def named_file(self) -> Records:
+        """The file whose ids the attacker knows."""
+        return self.study.a if self.across_files else self.records
+
+
+def _each_with_themselves(people: int) -> Truth:
+    return Truth(np.arange(people), np.arange(people))
+
+
+def places_control() -> int:
+    """The size of the graphs that are compared or described, shown beside what it changes."""
+    top_n: int = st.select_slider(
+        "Places kept for each person",
+        _TOP_N,
+        DEFAULT_TOP_N,
+        key="graphs_top_n",
+        persist_state="session",
+        width=420,
+        help="Each graph keeps this many of a person's most visited places. The Shapes tab has "
+        "its own number, as shapes are unique with far fewer.",
+    )
+    return top_n
 
 
 def graph_controls(study: Study) -> GraphChoices:
@@ -72,14 +111,6 @@ def _file(study: Study) -> Records:
 
 
 def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:
-    top_n = st.select_slider(
-        "Places in each graph",
-        _TOP_N,
-        DEFAULT_TOP_N,
-        key="graphs_top_n",
-        persist_state="session",
-        help="The kernels see this many of each person's most visited places.",
-    )
     drop_percent = st.slider(
         "Rare transitions dropped",
         0,
@@ -108,4 +139,4 @@ def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:
         persist_state="session",
         help="Decides where each record is cut. Try another to see how much is luck.",
     )
-    return GraphSettings(top_n, directed, labelled, drop_percent / 100), seed
+    return GraphSettings(DEFAULT_TOP_N, directed, labelled, drop_percent / 100), seed

@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from linkcore.core.arrays import Texts
 from linkcore.figures import graphs as draw
 from linkcore.figures.graph_drawings import Drawing, draw_graphs
 from linkcore.figures.theme import NEUTRAL
@@ -12,15 +11,18 @@ from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.order import HIGHEST_ORDER
 from linkcore.graphs.statistics import describe_graphs
 from linkcore.graphs.walks import Walks
-from linkcore.ui.shared.page import chart, headline, note, working
-from linkcore.ui.shared.state import private_key, remember
+from linkcore.records.table import Records
+from linkcore.ui.graphs.controls import GraphChoices, places_control
+from linkcore.ui.graphs.person import choose_person, short_id
+from linkcore.ui.shared.page import chart, headline, note, show_chart, working
+from linkcore.ui.shared.state import remember
 from linkcore.ui.shared.tables import show_table
 
-_IN_A_ROW = 6
-_MOST_LISTED = 5000
+_IN_A_ROW = 3
+_MOST_DRAWN = 2 * _IN_A_ROW
 
 
-def identifiability_panel(result: Identifiability, directed: bool) -> Classes:
+def _curves(result: Identifiability, directed: bool) -> Classes:
     """The lead sentence and the curves. Returns the classes at the chosen N."""
     lead = st.container()
     left, right = st.columns([3, 2], gap="medium")
@@ -80,16 +82,17 @@ def _standings(result: Identifiability, n: int) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def shapes_panel(result: Identifiability, classes: Classes, walks: Walks, ids: Texts) -> None:
+def shapes_panel(result: Identifiability, walks: Walks, choices: GraphChoices) -> None:
+    classes = _curves(result, choices.settings.directed)
     graphs = remember(build_graphs, walks, GraphSettings(classes.n, classes.directed))
     colour = draw.DIRECTION_COLOURS[classes.directed]
     st.subheader(f"The commonest shapes at N = {classes.n}", anchor=False)
     drawings = [
         Drawing(graphs, leader, _count_people(int(classes.size[leader])), colour)
-        for leader in classes.commonest(_IN_A_ROW)
+        for leader in classes.commonest(_MOST_DRAWN)
     ]
-    chart(
-        draw_graphs(drawings, slots=_IN_A_ROW, weighted=False),
+    _draw_in_rows(
+        drawings,
         "A dot is a place and a line is a move. People with the same shape form a class, and "
         "hide one another. Those with fewer than N places have smaller graphs.",
         key="commonest-shapes",
@@ -105,37 +108,29 @@ def shapes_panel(result: Identifiability, classes: Classes, walks: Walks, ids: T
             "The class of the median person, and the smallest class: the graphs' k-anonymity.",
         )
     st.subheader("One person's class", anchor=False)
-    _class_panel(graphs, classes, ids)
+    _class_panel(graphs, classes, choices.records)
 
 
 def _count_people(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
-def short_id(user: str) -> str:
-    return user if len(user) <= 16 else f"{user[:15]}…"
+def _draw_in_rows(drawings: list[Drawing], how_to_read: str, key: str) -> None:
+    """Two short rows, which are side by side on a wide screen."""
+    for start, column in zip(range(0, len(drawings), _IN_A_ROW), st.columns(2), strict=False):
+        row = draw_graphs(drawings[start : start + _IN_A_ROW], slots=_IN_A_ROW, weighted=False)
+        with column:
+            show_chart(row, key=f"{key}-{start}")
+    note(how_to_read)
 
 
 @st.fragment
-def _class_panel(graphs: Graphs, classes: Classes, ids: Texts) -> None:
-    user = st.selectbox(
-        "Person",
-        ids[:_MOST_LISTED],
-        int((classes.size[:_MOST_LISTED] > 2).argmax()),
-        accept_new_options=len(ids) > _MOST_LISTED,
-        key=private_key(f"graphs-person-{id(ids)}"),
-        width=280,
-        help="Pick or type an id.",
-    )
-    found = (ids == user).nonzero()[0]
-    if not len(found):
-        note("Nobody in this file has that id.")
-        return
-    members = classes.members(found[0])
-    colour = draw.DIRECTION_COLOURS[classes.directed]
+def _class_panel(graphs: Graphs, classes: Classes, file: Records) -> None:
+    chosen = choose_person(file, suggested=int((classes.size > 2).argmax()))
+    members, colour = classes.members(chosen), draw.DIRECTION_COLOURS[classes.directed]
     drawings = [
-        Drawing(graphs, person, short_id(ids[person]), colour if person == found[0] else NEUTRAL)
-        for person in members[:_IN_A_ROW]
+        Drawing(graphs, who, short_id(file.user_ids[who]), colour if who == chosen else NEUTRAL)
+        for who in members[:_MOST_DRAWN]
     ]
     reading = (
         f"This person's class has {len(members):,} people. Moving the dots about would turn any "
@@ -143,17 +138,20 @@ def _class_panel(graphs: Graphs, classes: Classes, ids: Texts) -> None:
         if len(members) > 1
         else "Nobody else has this shape. Lower N to find this person a crowd."
     )
-    chart(draw_graphs(drawings, slots=_IN_A_ROW, weighted=False), reading, key="one-class")
+    _draw_in_rows(drawings, reading, key="one-class")
 
 
-def statistics_panel(walks: Walks, top_n: int) -> None:
+def statistics_panel(walks: Walks) -> None:
+    lead, top_n = st.container(), places_control()
     with working("Describing the graphs"):
         statistics = remember(describe_graphs, walks, top_n)
     summary = statistics.summary()
-    st.write(
-        f"The median top-{top_n} graph has {summary['median_places']:,.0f} places and "
-        f"{summary['median_edges']:,.0f} directed transitions."
-    )
+    with lead:
+        headline(
+            f"Keeping up to {top_n} places, the median person's graph has "
+            f"{summary['median_places']:,.0f} places and {summary['median_edges']:,.0f} "
+            "different moves between them."
+        )
     charts = [
         (
             draw.tail(statistics.degrees, "Degree", "Places with this or more"),

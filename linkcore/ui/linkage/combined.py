@@ -14,7 +14,7 @@ def probability_panel(combined: Contender) -> None:
     text = (
         f"Without the truth, the combined attack estimates that at least "
         f"{linkage.model.parameters['overlap']:,.0f} people are in both files, and expects "
-        f"{linkage.expected_correct:,.0f} of its {len(linkage):,} links to be right."
+        f"{linkage.expected_correct:,.0f} of all its {len(linkage):,} links to be right."
     )
     if evaluation:
         text += (

@@ -2,16 +2,14 @@
 
 import streamlit as st
 
-from linkcore.linkage.attacks import ATTACKS, run_attack
+from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, run_attack
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.evaluation import evaluate
 from linkcore.linkage.paper.tuning import TUNABLE, tune_with_truth
-from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.study import Truth
 from linkcore.records.table import Records
 from linkcore.ui.shared.controls import resolution_controls
-from linkcore.ui.shared.page import show_text
 from linkcore.ui.shared.state import remember
 
 _DEFAULTS = LinkSettings()
@@ -85,19 +83,18 @@ def tuning_control() -> bool:
     )
 
 
-def clock_control(combined: Linkage, b: Records) -> Records:
-    """The second file as the paper's attacks get it: on the first one's clock, unless declined."""
-    if not combined.clock:
-        return b
-    show_text(f"{combined.clock} The combined attack corrects for this.")
-    wanted = st.sidebar.toggle(
-        "Correct the clocks for all attacks",
-        True,
-        key="align_clocks",
+def attack_choice() -> str:
+    name: str = st.segmented_control(
+        "Attack",
+        list(ATTACKS),
+        default=DEFAULT_ATTACK,
+        required=True,
+        format_func=lambda name: ATTACKS[name].label,
+        key="attack",
         persist_state="session",
-        help="Give the other four attacks the correction that the combined attack found.",
+        label_visibility="collapsed",
     )
-    return combined.second if wanted else b
+    return name
 
 
 def contender(

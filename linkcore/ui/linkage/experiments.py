@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from linkcore.core.units import number_label
 from linkcore.figures import experiments as draw
 from linkcore.figures.linkage import best_trade_offs
 from linkcore.linkage.comparison import Contender
@@ -35,8 +36,8 @@ def quartile_panel(contender: Contender, truth: Truth, cell_m: float) -> None:
         return
     table = remember(accuracy_by_quartile, contender.evaluation, truth, cell_m)
     readings = {
-        "records": f"The share that {contender.label} finds, from the quarter of people with the "
-        "fewest records to the quarter with the most.",
+        "records": f"The share that {contender.label} finds with all its links, from the quarter "
+        "of people with the fewest records to the quarter with the most.",
         "entropy": "The same, from people who keep to one place to those who spread over many. "
         "(The paper's Figure 4.)",
     }
@@ -49,16 +50,13 @@ def parameters_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettin
     if not len(poisson):
         show_text(_NO_POISSON_LINKS)
         return
-    found = poisson.model.parameters
+    found = {name: number_label(value) for name, value in poisson.model.parameters.items()}
     text = (
-        f"The Poisson matcher takes A to record {found['p1']:.2%} of all visits (p1) "
-        f"and B {found['p2']:.2%} (p2)."
+        f"The Poisson attack takes A to record a visit with chance p1 = {found['p1']}, and B with "
+        f"p2 = {found['p2']}."
     )
     if "p1_one_pass" in found:
-        text += (
-            f" The paper's single pass gives {found['p1_one_pass']:.2%} "
-            f"and {found['p2_one_pass']:.2%}."
-        )
+        text += f" The paper's single pass gives {found['p1_one_pass']} and {found['p2_one_pass']}."
     st.write(text)
     with working("Estimating the parameters for each number of time bins"):
         table = remember(parameters_over_time_bins, poisson.first, poisson.second, truth, settings)

@@ -1,14 +1,18 @@
 """The Linkage page's table of links, and the evidence behind the chosen one."""
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from linkcore.core.cache import Recent
 from linkcore.figures.pair import pair_map, pair_timeline
-from linkcore.linkage.attacks import ATTACKS
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
 from linkcore.ui.shared.page import chart, note, show_text
-from linkcore.ui.shared.tables import choose_row
+from linkcore.ui.shared.state import picks
+from linkcore.ui.shared.tables import choose_row, show_table
+from linkcore.ui.shared.text import subheading
 
 _MOST_REASONS = 1000
 _COLUMNS = {
@@ -26,8 +30,6 @@ _COLUMNS = {
         step=0.001,
         help="The attack's own estimate that the link is right.",
     ),
-    "reason": st.column_config.TextColumn("Reason"),
-    "found": st.column_config.TextColumn("What was found", width="large"),
     "right": st.column_config.TextColumn("Truth"),
     "place": st.column_config.TextColumn("Place"),
     "lat": st.column_config.NumberColumn("Latitude", format="%.4f"),
@@ -39,8 +41,7 @@ _COLUMNS = {
 }
 
 
-@st.fragment
-def links_panel(contender: Contender) -> None:
+def links_panel(contender: Contender, threshold: float) -> None:
     linkage = contender.linkage
     if not len(linkage):
         show_text(f"{contender.label} made no link: no two accounts share any evidence.")
@@ -48,39 +49,53 @@ def links_panel(contender: Contender) -> None:
     table = linkage.to_frame()
     if contender.evaluation:
         table["right"] = np.where(contender.evaluation.right, "✓ right", "✗ wrong")
-    left, right = st.columns(2, gap="medium")
+    table = table[linkage.eccentricity >= threshold]
+    if table.empty:
+        show_text(f"None of the {len(linkage):,} links reaches this threshold.")
+        return
+    left, right = st.container(key="links").columns([6, 5], gap="medium")
     with left:
-        link = choose_row(
+        row = choose_row(
             table,
             _COLUMNS,
-            caption="Most confident first. Select a link to see why it was made.",
+            caption=f"The {len(table):,} links that the threshold keeps. Select one to see why "
+            "it was made.",
             height=528,
             key=f"links-{id(linkage)}",
         )
-    evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
+    link = int(table.index[row])
+    # One explanation is kept, so that dragging the threshold does not work it out again.
+    last: Recent = picks().setdefault("explanation", Recent(1))
+    evidence, where, when = last.get((linkage, link), lambda: _explain(linkage, link))
+    pair = f"{table['user_a'].iloc[row]} in A and {table['user_b'].iloc[row]} in B"
     with right:
-        if figure := pair_map(linkage, link, evidence):
+        subheading(pair + (f" ({table['right'].iloc[row]})" if "right" in table else ""))
+        if where:
             rings = " Rings mark the middle of shared cells." * ("lat" in evidence)
-            chart(figure, f"Where the two accounts were seen.{rings}")
-        chart(
-            pair_timeline(linkage, link, evidence), "When they were seen. Each stroke is a record."
-        )
-    st.subheader("Why these two were linked", anchor=False)
-    columns = _COLUMNS
+            chart(where, f"Where the two accounts were seen.{rings}", key="pair-map")
+        chart(when, "When they were seen. Each stroke is a record.", key="pair-timeline")
+    subheading(f"Why {pair} were linked")
     if "reason" in evidence:
-        columns = columns | {"weight": st.column_config.NumberColumn("Weight", format="%+.1f")}
-    st.dataframe(evidence.head(_MOST_REASONS), column_config=columns, hide_index=True)
+        titles = {"reason": "Reason", "found": "What was found", "weight": "Weight"}
+        weights = evidence["weight"].map("{:+z.1f}".format)
+        with st.container(key="reasons"):
+            show_table(evidence.assign(weight=weights).rename(columns=titles))
+    else:
+        st.dataframe(evidence.head(_MOST_REASONS), column_config=_COLUMNS, hide_index=True)
     cut = f" The first {_MOST_REASONS:,} rows are listed." * (len(evidence) > _MOST_REASONS)
     note(_scoring_note(linkage) + cut)
 
 
+def _explain(linkage: Linkage, link: int) -> tuple[pd.DataFrame, go.Figure | None, go.Figure]:
+    evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
+    return evidence, pair_map(linkage, link, evidence), pair_timeline(linkage, link, evidence)
+
+
 def _scoring_note(linkage: Linkage) -> str:
-    attack = ATTACKS[linkage.attack]
-    text = f"{attack.label} {attack.story}. "
     if linkage.probability is None:
-        text += "Each row is something that the two accounts share."
+        text = "Each row is something that the two accounts share."
     else:
-        text += (
+        text = (
             "Each weight compares this pair with the two accounts' other candidates: 0 is no "
             "better than they are, and every 2.3 makes the link ten times likelier."
         )

@@ -1,8 +1,10 @@
 """The parts of the Overlap page."""
 
+import math
+
 import streamlit as st
 
-from linkcore.core.units import duration_label, length_label
+from linkcore.core.units import duration_label, length_label, number_label
 from linkcore.figures.overlap import (
     SIDE_STYLES,
     overlap_against_size,
@@ -21,7 +23,8 @@ from linkcore.ui.shared.page import chart, headline, note, show_text, working
 from linkcore.ui.shared.state import remember
 
 _RECORDS_SWEPT_UNASKED = 1_500_000
-_P_STEP = 0.001
+_LOWEST_P, _HIGHEST_P = 1e-4, 0.99
+_STEP_IN_DECADES = 0.02
 
 
 def lead(overlap: Overlap, a: Records, b: Records) -> None:
@@ -117,8 +120,9 @@ def promised_gap(fit: ModelFit) -> None:
     _show_gap(fit.gap)
     note(
         f"Summed over all {len(fit.model.rate) * fit.model.bins.clock.count:,} bins, empty ones "
-        f"included, with p1 = {fit.model.p1:.3g} and p2 = {fit.model.p2:.3g} as estimated from the "
-        "attack's own links. Chance meetings raise these estimates, even between unrelated files."
+        f"included, if A records a visit with chance p1 = {number_label(fit.model.p1)} and B with "
+        f"p2 = {number_label(fit.model.p2)}. These are estimated from the attack's own links, and "
+        "chance meetings raise them, even between unrelated files."
     )
     show_text(describe_fit(fit), "warning" if fit.fits is False else "info")
     predicted, observed = st.columns(2)
@@ -142,27 +146,23 @@ def promised_gap(fit: ModelFit) -> None:
 
 
 def _show_gap(gap: Gap) -> None:
-    true, false, size, separation = st.columns(4)
-    digits = 1 if gap.size >= 10 else 2 if gap.size >= 1 else 3
     spread = "The model's mean total score, and its standard deviation."
-    true.metric(
-        "A true pair expects",
-        f"{gap.true_mean:+,.{digits}f} ± {gap.true_sd:,.{digits}f}",
-        help=spread,
-    )
-    false.metric(
-        "A false pair expects",
-        f"{gap.false_mean:+,.{digits}f} ± {gap.false_sd:,.{digits}f}",
-        help=spread,
-    )
-    size.metric(
-        "Total gap", f"{gap.size:,.{digits}f}", help="The difference between the two means."
-    )
-    separation.metric(
-        "Gap in deviations",
-        f"{gap.separation:,.2f}",
-        help="Standard deviations. Under 1, strangers often outscore the right account by luck.",
-    )
+    with st.container(horizontal=True, gap="medium"):
+        for label, value, help_text in (
+            ("A true pair expects", _mean_and_spread(gap.true_mean, gap.true_sd), spread),
+            ("A false pair expects", _mean_and_spread(gap.false_mean, gap.false_sd), spread),
+            ("Total gap", number_label(gap.size), "The difference between the two means."),
+            (
+                "Gap in deviations",
+                number_label(gap.separation),
+                "Standard deviations. Under 1, strangers often outscore the right account by luck.",
+            ),
+        ):
+            st.metric(label, value, help=help_text, width="content")
+
+
+def _mean_and_spread(mean: float, sd: float) -> str:
+    return f"{'+' * int(mean > 0)}{number_label(mean)} ± {number_label(sd)}"
 
 
 @st.fragment
@@ -172,31 +172,34 @@ def explore_gap(fit: ModelFit) -> None:
     for column, name, side, estimate in zip(
         st.columns(2), ("p1", "p2"), "AB", (model.p1, model.p2), strict=True
     ):
-        start = max(round(estimate, 3), _P_STEP)
         with column:
             value = live_slider(
                 f"{name}: chance that {side} records a visit",
-                _P_STEP,
-                0.99,
-                start,
-                _P_STEP,
+                min(_LOWEST_P, 10 ** math.floor(math.log10(estimate) - 1)),
+                max(_HIGHEST_P, estimate),
+                estimate,
+                _STEP_IN_DECADES,
                 # A new estimate, from other files or other bins, moves the slider to it.
-                key=f"lemma-{name}-{estimate:.6f}",
-                help=f"A probability. Estimated from these files as {estimate:.3g}.",
+                key=f"lemma-{name}-{estimate:.3e}",
+                help=f"A probability, estimated from these files as {number_label(estimate)}. "
+                "Equal distances along the slider multiply it by the same factor.",
+                logarithmic=True,
             )
-        chosen.append(estimate if value == start else value)
+        chosen.append(value)
     p1, p2 = chosen
     rates = rates_if(model, p1, p2)
     gap = total_gap(rates, model.bins.clock.count, p1, p2)
     st.markdown(
-        f"At p1 = {p1:.3g} and p2 = {p2:.3g}, files of this size would have a total gap of "
-        f"**{gap.size:,.1f}**, or **{gap.separation:,.2f}** standard deviations."
+        f"At p1 = {number_label(p1)} and p2 = {number_label(p2)}, files of this size would have a "
+        f"total gap of **{number_label(gap.size)}**, or **{number_label(gap.separation)}** "
+        "standard deviations."
     )
     linear, logarithmic = st.columns(2)
     with linear:
         chart(
             gap_curve(p1, p2, rates),
-            "Lemma 2: at every λ, a true pair expects more than zero and a false pair less.",
+            "However busy a place is (λ), a true pair expects more than zero and a false pair "
+            "less. That is Lemma 2.",
             key="gap-curve",
         )
     with logarithmic:

@@ -9,6 +9,7 @@ from linkcore.release.export import export_bytes
 from linkcore.release.plan import Plan, parse_plan, plan_text
 from linkcore.report.html import render_report
 from linkcore.risk.review import Review
+from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import load_plan
 from linkcore.ui.shared.state import current, private_key
@@ -88,6 +89,8 @@ def plan_card(plan: Plan) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
+    if is_demo():
+        return
     key = private_key("plan-upload")
     st.file_uploader(
         "Load a plan",

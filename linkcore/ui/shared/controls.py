@@ -1,15 +1,29 @@
-"""Settings that several pages share. They keep their values from page to page."""
+"""Controls that several pages share. They keep their values from page to page."""
+
+from collections.abc import Collection
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linkcore.core.units import duration_label, length_label
 from linkcore.records.binning import DEFAULT_CELL_M, DEFAULT_WINDOW_MIN, Resolution
 from linkcore.records.table import Records
-from linkcore.ui.shared.state import current
+from linkcore.ui.shared.state import current, kept
 
 CELL_SIZES_M = (10, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
 WINDOWS_MIN = (1, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440, 4320, 10_080, 43_200)
 TIME_BIN_COUNTS = tuple(2**power for power in range(17))
+
+
+def open_tab(titles: Collection[str], key: str) -> tuple[str, DeltaGenerator]:
+    """Draw a row of tabs, and return the title and the container of the open one."""
+    last_open: dict[str, str] = kept("open_tabs", dict)
+    if last_open.get(key) in titles:
+        st.session_state[key] = last_open[key]
+    tabs = st.tabs(
+        list(titles), key=key, on_change=lambda: last_open.update({key: st.session_state[key]})
+    )
+    return next((title, tab) for title, tab in zip(titles, tabs, strict=True) if tab.open)
 
 
 def cell_size_control(files: list[Records]) -> float:

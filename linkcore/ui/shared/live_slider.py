@@ -1,5 +1,8 @@
 """A slider that reports its value while it is dragged; `st.slider` waits for the release."""
 
+from collections.abc import MutableMapping
+from typing import Any
+
 import streamlit as st
 
 from linkcore.core.paths import ASSETS_DIR
@@ -18,20 +21,24 @@ def live_slider(
     *,
     key: str,
     help: str = "",
+    logarithmic: bool = False,
+    store: MutableMapping[Any, Any] | None = None,
 ) -> float:
     """The slider's value, which survives a change of page. Call it inside an `st.fragment`.
 
-    In an AppTest, set the value with `app.session_state[key] = 0.5`.
+    The value is kept under `key` in `store`, by default `st.session_state`, where an AppTest can
+    set it. On a logarithmic slider, `step` is in powers of ten.
     """
     widget = f"live-{key}"
+    values = st.session_state if store is None else store
 
     def keep() -> None:
         moved = st.session_state[widget].get("moved")
         if moved is not None:
-            st.session_state[key] = float(moved["value"])
+            values[key] = float(moved["value"])
             st.session_state[f"{widget}-seen"] = moved["serial"]
 
-    chosen = min(max(float(st.session_state.get(key, value)), min_value), max_value)
+    chosen = min(max(float(values.get(key, value)), min_value), max_value)
     # Components belong to the running server, and registering the same one again costs nothing.
     mount = st.components.v2.component(
         "live_slider", html=_PARTS["html"], css=_PARTS["css"], js=_PARTS["js"]
@@ -44,6 +51,7 @@ def live_slider(
             "min": float(min_value),
             "max": float(max_value),
             "step": float(step),
+            "logarithmic": logarithmic,
             "value": float(chosen),
             "seen": st.session_state.get(f"{widget}-seen"),
         },

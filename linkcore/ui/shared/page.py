@@ -28,10 +28,12 @@ __all__ = [
     "headline",
     "link_to",
     "note",
+    "show_chart",
     "show_text",
     "start_page",
     "warn_if_alone",
     "working",
+    "wrap_narrow_columns",
 ]
 
 _CHART_CONFIG = {
@@ -57,6 +59,11 @@ def start_page(title: str, question: str) -> Study:
         show_text(str(error), "error")
         st.stop()
     return study
+
+
+def wrap_narrow_columns() -> None:
+    """Put this page's columns one below another before they get too narrow for a chart."""
+    st.html(ASSETS_DIR / "wrapping.css")
 
 
 def heading(title: str, question: str) -> None:
@@ -86,9 +93,14 @@ def _loaded_card(study: Study) -> str:
 
 def chart(figure: go.Figure, how_to_read: str, key: str | None = None, **options: Any) -> Any:
     """Draw a figure with a line on how to read it. `options` go to `st.plotly_chart`."""
-    result = st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
+    result = show_chart(figure, key, **options)
     note(how_to_read)
     return result
+
+
+def show_chart(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
+    """Draw one of several figures that share a line on how to read them."""
+    return st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
 
 
 def warn_if_alone(study: Study) -> None:

@@ -1,14 +1,18 @@
-"""Gives the pages that compare two files a second one when only one is loaded."""
+"""The second file for the pages that compare two: simulated if absent, and on A's clock."""
 
 from dataclasses import replace
 
 import streamlit as st
 
 from linkcore.core.errors import LinkcoreError
+from linkcore.linkage.combined.clock import ClockOffset, find_offset
+from linkcore.linkage.combined.traces import trace_pair
+from linkcore.linkage.settings import LinkSettings
 from linkcore.records.study import Study
+from linkcore.records.table import Records
 from linkcore.risk.simulated import simulate_second_file
 from linkcore.risk.wording import ATTACKER_LABELS, story
-from linkcore.ui.shared.page import show_text, warn_if_alone
+from linkcore.ui.shared.page import show_text, warn_if_alone, working
 from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.state import remember
 
@@ -46,3 +50,26 @@ def two_files(study: Study) -> Study:
         f"{_SOURCES[attacker]}, so the true pairs are known."
     )
     return pair
+
+
+def on_one_clock(a: Records, b: Records) -> Records:
+    """File B on A's clock, unless the visitor declines. The page says if the clocks differ."""
+    with working("Comparing the two clocks"):
+        offset = remember(_clock_offset, a, b)
+    if not offset:
+        return b
+    if st.sidebar.toggle(
+        "Put B on A's clock",
+        True,
+        key="align_clocks",
+        persist_state="session",
+        help="For Overlap and the paper's four attacks. The combined attack always does.",
+    ):
+        show_text(f"{offset} This page corrects for that, as an attacker would.")
+        return remember(ClockOffset.correct, offset, b)
+    show_text(f"{offset} Only the combined attack corrects for that here.", "warning")
+    return b
+
+
+def _clock_offset(a: Records, b: Records) -> ClockOffset:
+    return find_offset(trace_pair(a, b, LinkSettings().seed))

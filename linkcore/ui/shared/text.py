@@ -31,3 +31,16 @@ def facts(values: Mapping[str, str]) -> None:
     """Short labelled values, side by side."""
     pairs = (f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in values.items())
     st.html(f'<dl class="lc-facts">{"".join(pairs)}</dl>')
+
+
+def subheading(text: str) -> None:
+    st.html(f'<h3 class="lc-subheading">{escape(text)}</h3>')
+
+
+def colour_key(colours: Mapping[str, str]) -> None:
+    """A chart's legend that wraps to any width."""
+    entries = (
+        f'<li><i style="background:{escape(colour)}"></i>{escape(name)}</li>'
+        for name, colour in colours.items()
+    )
+    st.html(f'<ul class="lc-key">{"".join(entries)}</ul>')
