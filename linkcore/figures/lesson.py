@@ -18,7 +18,7 @@ _COMPASS = "east north-east north north-west west south-west south south-east"
 
 def beside(*parts: str, widths: str = "1fr 1fr") -> str:
     cells = "".join(f"<div>{part}</div>" for part in parts)
-    return f'<div class="lt-beside" style="grid-template-columns:{widths}">{cells}</div>'
+    return f'<div class="lt-beside" style="--widths:{widths}">{cells}</div>'
 
 
 def bars(title: str, rows: Iterable[tuple[str, float, str, str]]) -> str:
@@ -47,17 +47,21 @@ def points_key(puzzle: Puzzle) -> str:
 
 def two_files(puzzle: Puzzle, solved: bool) -> str:
     """The people beside the accounts. Once solved, each row is a pair with its sum."""
-    head = ["", *DAYS, "Points" if solved else "", "", *DAYS]
-    rows = []
+    people, accounts = [], []
     for person, account in enumerate(puzzle.all_at_once if solved else range(len(PEOPLE))):
         lit = puzzle.shared_days(person, account) if solved else None
-        rows.append(
-            _week(PEOPLE[person], puzzle.people[person], lit)
-            + f'<td class="lt-sum">{_sum(puzzle, person, account) if solved else ""}</td>'
-            + _week(ACCOUNTS[account], puzzle.accounts[account], lit)
+        points = _sum(puzzle, person, account) if solved else ""
+        owner = f"<small>={PEOPLE[person]}</small>" * solved
+        people.append(_week(PEOPLE[person], puzzle.people[person], lit))
+        accounts.append(
+            _week(ACCOUNTS[account] + owner, puzzle.accounts[account], lit)
+            + f'<td class="lt-sum">{points}</td>' * solved
         )
-    titles = '<th colspan="7">A phone company\'s people</th><th colspan="6">An app\'s accounts</th>'
-    return _table("lt-weeks", head, rows, f'<tr class="lt-files">{titles}</tr>')
+    tables = (
+        _table("lt-weeks", ["", *DAYS], people, "A phone company's people"),
+        _table("lt-weeks", ["", *DAYS, *["Points"] * solved], accounts, "An app's accounts"),
+    )
+    return f'<div class="lt-files">{"".join(tables)}</div>'
 
 
 def two_candidates(puzzle: Puzzle, person: int, accounts: Sequence[int], solved: bool) -> str:
@@ -188,9 +192,11 @@ def _sum(puzzle: Puzzle, person: int, account: int) -> str:
     return f"{working}<b>{puzzle.scores[person, account]:.1f}</b>"
 
 
-def _table(kind: str, head: Sequence[str], rows: Sequence[str], above: str = "") -> str:
+def _table(kind: str, head: Sequence[str], rows: Sequence[str], title: str = "") -> str:
+    caption = f"<caption>{title}</caption>" * bool(title)
     heads = "".join(f"<th>{text}</th>" for text in head)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return (
-        f'<table class="{kind}"><thead>{above}<tr>{heads}</tr></thead><tbody>{body}</tbody></table>'
+        f'<table class="{kind}">{caption}<thead><tr>{heads}</tr></thead><tbody>{body}</tbody>'
+        "</table>"
     )

@@ -1,5 +1,6 @@
-"""The tour's screens. Each is drawn for the number of times that Reveal has been pressed on it."""
+"""The tour's screens. Each takes the number of its answers that have been revealed."""
 
+from collections.abc import Iterable
 from html import escape
 
 import numpy as np
@@ -22,9 +23,10 @@ def who_is_who(revealed: int) -> None:
     if not revealed:
         headline("Six people, six accounts, one week. Who is who?")
         _show(draw.two_files(puzzle, solved=False), draw.points_key(puzzle))
-        with st.container(horizontal=True, wrap=False, key="lesson-guesses"):
+        with st.container(horizontal=True, key="lesson-guesses"):
             for person in PEOPLE:
                 _ask_for_account(person)
+        _show(_small("Type the six accounts in order, such as 1 2 3 4 5 6. Backspace undoes one."))
         return
     right = puzzle.right(puzzle.all_at_once)
     headline(f"Adding up points links {right} of {len(PEOPLE)}. Guessing would link 1.")
@@ -37,7 +39,6 @@ def who_is_who(revealed: int) -> None:
 
 def _ask_for_account(person: str) -> None:
     guesses, key = tour().guesses, f"lesson-guess-{person}"
-    # A select box would keep the keyboard's focus, and with it the clicker's keys.
     st.menu_button(
         f"{person} is {guesses.get(person, '…')}",
         list(ACCOUNTS),
@@ -140,10 +141,8 @@ def shape(revealed: int) -> None:
     _show(draw.routines(found, on_map=False), draw.beside(counts, _remark(remark)))
 
 
-def protection(revealed: int) -> None:
-    state = tour()
-    name = state.trial
-    trial = TRIALS[name]
+def protection(name: str, revealed: int) -> None:
+    state, trial = tour(), TRIALS[name]
     if not revealed:
         headline(f"{trial.action.format(trial.strongest)}. How many are still singled out?")
         exposed = try_protection(next(iter(TRIALS)), 0).singled_out
@@ -153,21 +152,23 @@ def protection(revealed: int) -> None:
         )
         before = f"With no protection, that singles out {exposed} of {RESIDENTS} people."
         _show(_remark(remark), _remark(before))
-        _ask_for_prediction()
+        _ask_for_prediction(name)
         return
     lead = st.container()
     with st.container(key="lesson-slider"):
-        key = state.key(f"strength-{list(TRIALS).index(name)}")
-        strength = round(live_slider(trial.slider, 0, trial.strongest, 0, trial.step, key=key))
+        most, key = trial.strongest, f"lesson-strength-{list(TRIALS).index(name)}"
+        strength = round(
+            live_slider(trial.slider, 0, most, most, trial.step, key=key, store=state.strengths)
+        )
     outcome = try_protection(name, strength)
     with lead:
         headline(f"{name}: {outcome.singled_out} of {outcome.people} people are singled out.")
-    remark = f"Drag the slider from {strength} to {trial.strongest}."
-    if strength == trial.strongest:
-        remark = trial.moral
-    if bet := state.predictions.get(name):
-        verdict = ", and was right" if bet == outcome.prediction else ", and was wrong"
-        remark = f"The class said “{bet.lower()}”{verdict * (remark == trial.moral)}. {remark}"
+    remark = (
+        trial.moral if strength == most else f"The question was about {most}, at the far right."
+    )
+    if (bet := state.predictions.get(name)) and strength == most:
+        verdict = "right" if bet == outcome.prediction else "wrong"
+        remark = f"The class said “{bet.lower()}”, and was {verdict}. {remark}"
     shares = (
         ("Records kept", outcome.records_kept),
         ("Heat map intact", 1 - outcome.heat_map_error),
@@ -175,30 +176,30 @@ def protection(revealed: int) -> None:
     cost = draw.bars("What is left for analysts", ((k, v, f"{v:.0%}", GREEN) for k, v in shares))
     dots = draw.crowd(np.arange(outcome.people) < outcome.singled_out)
     caveat = "Each filled dot is a person singled out. This is one attacker; others may do better."
-    _show(
-        draw.beside(dots, cost + _remark(remark), widths="7fr 5fr"),
-        f'<p class="lt-small">{caveat}</p>',
+    _show(draw.beside(dots, cost + _remark(remark), widths="7fr 5fr"), _small(caveat))
+
+
+def _ask_for_prediction(name: str) -> None:
+    predictions, key = tour().predictions, f"lesson-prediction-{list(TRIALS).index(name)}"
+    st.session_state[key] = predictions.get(name)
+    st.container(key="lesson-choices").segmented_control(
+        "The class predicts",
+        PREDICTIONS,
+        key=key,
+        on_change=lambda: predictions.update({name: st.session_state[key]}),
+        width="stretch",
     )
 
 
-def _ask_for_prediction() -> None:
-    state = tour()
-    with st.container(key="lesson-choices"):
-        key = state.key("trial")
-        st.session_state[key] = state.trial
-        st.segmented_control(
-            "The protection",
-            list(TRIALS),
-            required=True,
-            key=key,
-            on_change=lambda chosen=key: setattr(state, "trial", st.session_state[chosen]),
-            width="stretch",
-        )
-        key = state.key(f"prediction-{list(TRIALS).index(state.trial)}")
-        st.session_state.setdefault(key, state.predictions.get(state.trial))
-        state.predictions[state.trial] = st.segmented_control(
-            "The class predicts", PREDICTIONS, key=key, width="stretch"
-        )
+def ending(morals: Iterable[str]) -> None:
+    headline("A pseudonym does not hide a trace.")
+    items = "".join(f"<li>{escape(moral)}</li>" for moral in morals)
+    advice = "So attack a release before sharing it. The Verdict page does that for any file."
+    _show(f'<ol class="lt-morals">{items}</ol>', _remark(advice))
+
+
+def _small(text: str) -> str:
+    return f'<p class="lt-small">{escape(text)}</p>'
 
 
 def _remark(text: str) -> str:
