@@ -29,7 +29,7 @@ if __name__ == "__main__":
         visitor = Visitor(browser, server.url)
         visitor.open("linkage")
         page = visitor.page
-        box = visitor.live_slider("eccentricity").bounding_box()
+        box = visitor.live_slider("eccentricity-combined").bounding_box()
         height = box["y"] + box["height"] / 2
         page.mouse.move(box["x"] + 4, height)
         page.mouse.down()

@@ -18,7 +18,7 @@ SECONDS_TO_ANSWER = """control => new Promise(resolve => {
     const shown = () => document.querySelector(".lt-picture")?.innerHTML;
     const before = shown(), start = performance.now();
     if (control.type === "range") {
-        control.stepUp();
+        control.stepDown();
         control.dispatchEvent(new Event("input"));
     } else control.click();
     setTimeout(() => resolve(Infinity), 20000);
@@ -42,18 +42,13 @@ def press(visitor, button):
 def walk(visitor):
     """Each screen's name, with the seconds taken by every press and slider move on it."""
     for screen in SCREENS:
-        seconds = [] if screen is SCREENS[0] else [press(visitor, "next")]
-        seconds += [press(visitor, "reveal") for _ in screen.reveals]
+        presses = len(screen.reveals) + (screen is not SCREENS[0])
+        seconds = [press(visitor, "forward") for _ in range(presses)]
+        if trial := TRIALS.get(screen.title):
+            steps = range(0, trial.strongest, trial.step)
+            seconds += [use(visitor, "input[type=range]") for _ in steps]
         yield f"{screen.step} {screen.title}", seconds
-    for index, (name, trial) in enumerate(TRIALS.items()):
-        seconds = [press(visitor, "next"), press(visitor, "reveal")] if index else []
-        seconds += [slide(visitor) for _ in range(0, trial.strongest, trial.step)]
-        yield f"{SCREENS[-1].step} {name}", seconds
     yield "Reset", [press(visitor, "reset")]
-
-
-def slide(visitor):
-    return use(visitor, "input[type=range]")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import Visitor, chromium, find_chromium, serve
+from harness import WATCHED, Visitor, chromium, find_chromium, serve
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serve() as running:
+    with serve(command=WATCHED) as running:
         yield running
 
 
@@ -26,8 +26,8 @@ def server(browser):
 def visit(browser):
     visitors = []
 
-    def start(server, name="data"):
-        visitors.append(Visitor(browser, server.url))
+    def start(server, name="data", **screen):
+        visitors.append(Visitor(browser, server.url, **screen))
         visitors[-1].open(name)
         return visitors[-1]
 

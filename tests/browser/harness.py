@@ -6,6 +6,7 @@ with serve() as server, chromium() as browser:
     visitor.page.screenshot(path="linkage.png")
 """
 
+import json
 import shutil
 import socket
 import subprocess
@@ -14,12 +15,14 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
 LINKCORE = (sys.executable, "-m", "linkcore", "--no-browser", "--port={port}")
+WATCHED = (sys.executable, Path(__file__).with_name("watched_server.py"), *LINKCORE[3:])
 TIMEOUT_S = 180
 _QUIET_FLAGS = [
     "--disable-background-networking",
@@ -42,6 +45,11 @@ _IDLE_FOR = """quietMs => {
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > quietMs;
 }"""
+_CUT_OFF = """main => [...main.querySelectorAll("p, td, img, button:not([role=tab]), .lc-key li")]
+    .filter(part => part.getBoundingClientRect().right > main.getBoundingClientRect().right + 1)
+    .filter(part => !part.closest("[role=tablist], [data-testid=stDataFrame]"))
+    .concat([...main.querySelectorAll(".lc-scrolls")].filter(t => t.scrollWidth > t.clientWidth))
+    .map(part => part.textContent)"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,23 @@ class Server:
     url: str
     pid: int
     log: Path
+
+    def request(self, path, method="GET", **headers):
+        """The status and the body of an answer."""
+        connection = HTTPConnection(urlsplit(self.url).netloc)
+        connection.request(method, path, headers=headers)
+        with connection.getresponse() as answer:
+            return answer.status, answer.read()
+
+    def watch(self, path):
+        """Ask a `WATCHED` server about itself."""
+        return json.loads(self.request(f"/watch/{path}")[1])
+
+    def wait_until_freed(self, word):
+        deadline = time.monotonic() + TIMEOUT_S / 6
+        while (held := self.watch(f"held/{word}")) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert held == [], held
 
 
 def find_chromium():
@@ -123,6 +148,23 @@ class Visitor:
         self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
         self.page.locator("h1", has_text=title).wait_for()
         self.wait_until_idle()
+
+    def reload(self):
+        self.page.reload()
+        self.wait_until_idle()
+
+    def open_tab(self, title):
+        self.page.get_by_role("tab", name=title).click()
+        self.wait_until_idle()
+
+    def download(self, label):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=label).click()
+        return started.value
+
+    def cut_off(self):
+        """The text of anything that runs past the side of the page, or that scrolls sideways."""
+        return self.page.get_by_test_id("stMain").evaluate(_CUT_OFF)
 
     def wait_until_idle(self, quiet_ms=300):
         self.page.evaluate("window.idleSince = 0")

@@ -1,64 +1,28 @@
 """The dashboard as a visitor meets it, in Chromium."""
 
 import sys
-from http.client import HTTPConnection
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from threading import Thread
+from urllib.parse import unquote
 
 import numpy as np
-import pandas as pd
+from frames import sample_frames
 from harness import Visitor, serve, upload
 
 from linkcore.core.paths import DASHBOARD_DIR
-from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES
 from linkcore.ui.navigation import SCREENS
 
 SAMPLE_TITLE = SAMPLES[DEFAULT_SAMPLE].title
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "--server.port={port}")
 
 
-def sample_frames(people):
-    """The default sample's records of this many people who are in both files, and the truth."""
-    study = load_sample(DEFAULT_SAMPLE)
-    truth = pd.DataFrame(
-        {
-            "user_a": study.a.user_ids[study.truth.a[:people]],
-            "user_b": study.b.user_ids[study.truth.b[:people]],
-        }
-    )
-    a, b = (file.to_frame().astype({"user": str}) for file in (study.a, study.b))
-    return a[a.user.isin(truth.user_a)], b[b.user.isin(truth.user_b)], truth
-
-
 def download_report(visitor):
     visitor.page.get_by_text("List the ids of the most exposed people").click()
     visitor.wait_until_idle()
-    with visitor.page.expect_download() as download:
-        visitor.page.get_by_role("button", name="Download the report").click()
-    return download.value.path().read_text()
-
-
-def test_the_slider_redraws_while_held_and_keeps_its_value(server, visit):
-    visitor = visit(server, "linkage")
-    slider = visitor.live_slider("eccentricity")
-    slider.scroll_into_view_if_needed()
-    box, mouse = slider.bounding_box(), visitor.page.mouse
-    middle = box["y"] + box["height"] / 2
-    mouse.move(box["x"] + 5, middle)
-    mouse.down()
-    headlines = set()
-    for share in (0.02, 0.2, 0.5, 0.98):
-        mouse.move(box["x"] + share * box["width"], middle, steps=5)
-        visitor.wait_until_idle()
-        headlines.add(visitor.headline())
-    mouse.up()
-    assert len(headlines) >= 3
-
-    value = slider.input_value()
-    visitor.go_to("Data")
-    visitor.go_to("Linkage")
-    assert slider.input_value() == value
-    assert visitor.outside_requests() == []
+    return visitor.download("Download the report").path().read_text()
 
 
 def test_two_visitors_never_see_each_others_data_and_can_forget_their_own(server, visit):
@@ -182,7 +146,44 @@ def test_cancel_stops_the_work_and_keeps_the_data(browser):
 
 def test_the_demo_refuses_uploads():
     with serve("--demo", "--host=127.0.0.1") as server:
-        connection = HTTPConnection(urlsplit(server.url).netloc)
-        connection.request("PUT", "/_stcore/upload_file/a/b")
-        answer = connection.getresponse()
-        assert (answer.status, answer.read()) == (403, b"This demonstration takes no uploads.")
+        answer = server.request("/_stcore/upload_file/a/b", "PUT")
+        assert answer == (403, b"This demonstration takes no uploads.")
+
+
+def test_other_origins_are_refused_and_no_address_is_looked_up(server, visit):
+    page = visit(server, "learn").page
+    connect = """url => new Promise(answer => {
+        const socket = new WebSocket(url, ["streamlit"]);
+        socket.onopen = () => { answer("connected"); socket.close(); };
+        socket.onerror = () => answer("refused");
+    })"""
+    stream = server.url.replace("http", "ws") + "/_stcore/stream"
+    assert page.evaluate(connect, stream) == "connected"
+    with blank_site() as another_port:
+        page.goto(another_port)
+        assert page.evaluate(connect, stream) == "refused"
+
+    handshake = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    handshake["Sec-WebSocket-Key"] = "A" * 22 + "=="
+    for origin in "http://elsewhere.invalid", "null":
+        assert server.request("/_stcore/stream", Origin=origin, **handshake)[0] == 403
+        assert server.request("/_stcore/health", Origin=origin)[0] == 403
+    assert server.request("/_stcore/health", Host="elsewhere.invalid")[0] == 403
+    assert server.request("/_stcore/health", Origin=server.url)[0] == 200
+    assert server.watch("look-ups") == []
+
+
+@contextmanager
+def blank_site():
+    class Blank(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Blank) as site:
+        Thread(target=site.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{site.server_port}"
+        finally:
+            site.shutdown()

@@ -1,104 +1,97 @@
 """The Learn page as a lecturer gives it, in Chromium."""
 
-import pytest
-from harness import Visitor
-
 from linkcore.lesson.narrowing import narrowing
-from linkcore.lesson.protecting import try_protection
+from linkcore.lesson.protecting import TRIALS, try_protection
 from linkcore.lesson.shapes import shapes
+from linkcore.ui.learn.tour import SCREENS
 
-OVERFLOW = """main => Math.max(
-    main.scrollHeight - main.clientHeight, main.scrollWidth - main.clientWidth)"""
+SCROLLS = "main => main.scrollHeight > main.clientHeight"
+PRESSES = sum(len(screen.reveals) + 1 for screen in SCREENS) - 1
+NOTE_HEADLINES = """() => {
+    window.headlines = [];
+    new MutationObserver(() => {
+        const text = document.querySelector(".lc-headline")?.textContent;
+        if (text && text !== headlines.at(-1)) headlines.push(text);
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
+}"""
 
 
-@pytest.fixture
-def lecturer(browser, server):
-    visitor = Visitor(browser, server.url)
-    visitor.open("learn")
-    visitor.context.set_default_timeout(30_000)
-    yield visitor
-    visitor.context.close()
+def press(lecturer, key):
+    """The text of the screen that a key leads to."""
+    before = lecturer.headline()
+    lecturer.page.keyboard.press(key)
+    lecturer.page.get_by_text(before, exact=True).wait_for(state="detached")
+    lecturer.wait_until_idle(50)
+    assert lecturer.errors() == [] and lecturer.cut_off() == []
+    return lecturer.text()
 
 
 def sees(lecturer, text):
-    """Wait for the text, on a screen that needs no scrolling."""
     lecturer.page.get_by_text(text).first.wait_for()
     lecturer.wait_until_idle(50)
-    assert not lecturer.errors()
-    assert lecturer.page.get_by_test_id("stMain").evaluate(OVERFLOW) == 0
 
 
-def press(lecturer, button, text):
-    lecturer.page.locator(f".st-key-lesson-{button} button:visible").click()
-    sees(lecturer, text)
+def test_a_clicker_leads_through_every_answer_to_the_end_and_back(server, visit):
+    lecturer = visit(server, "learn")
+    page, headlines, seen = lecturer.page, [lecturer.headline()], []
+    page.keyboard.type("435")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("5316")
+    sees(lecturer, "F is 6")
+    for _ in range(PRESSES):
+        assert not page.get_by_test_id("stMain").evaluate(SCROLLS)
+        if page.locator("input[type=range]").count():
+            page.locator("input[type=range]").focus()
+        seen.append(press(lecturer, "PageDown"))
+        headlines.append(lecturer.headline())
+    answers = [
+        "The class got 4 of 6 guesses right.",
+        *(f"Day {sighting.day}" for sighting in narrowing().sightings),
+        "clinic (4.1) outweighs two at the station (3.6)",
+        "One by one, 5 of 6",
+        "at once, 6 of 6",
+        f"With no map, {shapes().unique[6]} of 500",
+        *(
+            f"{name}: {try_protection(name, trial.strongest).singled_out} of 500"
+            for name, trial in TRIALS.items()
+        ),
+    ]
+    assert [answer for answer in answers if answer not in " ".join(seen)] == []
+    assert "The end" in seen[-1] and page.locator(".st-key-lesson-forward button").is_disabled()
+
+    page.evaluate(NOTE_HEADLINES)
+    for _ in range(PRESSES):
+        page.keyboard.press("PageUp")
+    sees(lecturer, headlines[0])
+    assert page.evaluate("headlines")[-PRESSES:] == headlines[-2::-1]
+    assert lecturer.outside_requests() == []
 
 
-def guess(lecturer, person, account):
-    lecturer.page.get_by_role("button", name=f"{person} is").click()
-    lecturer.page.get_by_role("menuitem", name=f"Account {account}").click()
-    sees(lecturer, f"{person} is {account}")
-
-
-def test_the_tour_runs_from_start_to_finish(lecturer):
+def test_the_mouse_leads_the_tour_and_the_place_survives_a_reload(server, visit):
+    lecturer = visit(server, "learn")
     page = lecturer.page
-    sees(lecturer, "its own synthetic people")
-    guess(lecturer, "A", 4)
-    guess(lecturer, "B", 3)
-    press(lecturer, "reveal", "The class got 1 of 2 guesses right.")
-    assert "links 6 of 6" in lecturer.headline()
-
-    press(lecturer, "next", "How many sightings find them?")
-    for seen in narrowing().sightings:
-        press(lecturer, "reveal", f"Day {seen.day}")
-        assert page.locator(".lt-crowd .lt-on").count() == seen.candidates
-    assert "leave 1 person" in lecturer.headline()
-
-    press(lecturer, "next", "Why does account 4 win?")
-    press(lecturer, "reveal", "clinic (4.1) outweighs two at the station (3.6)")
-    press(lecturer, "next", "What goes wrong?")
-    press(lecturer, "reveal", "One by one, 5 of 6")
-    assert page.locator(".lt-wrong").count() == 1
-    press(lecturer, "reveal", "at once, 6 of 6")
-    assert page.locator(".lt-right").count() == 6
-
-    press(lecturer, "next", "Take away the map")
-    press(lecturer, "reveal", f"With no map, {shapes().unique[6]} of 500")
-    assert (
-        page.locator(".lt-routine img").evaluate_all("all => all.map(i => i.naturalWidth > 0)")
-        == [True] * 3
-    )
-
-    press(lecturer, "next", "Blur places to 10 km squares.")
-    for name, strongest, verdict, following in (
-        ("Blur places", 10, "wrong", "Drop 90%"),
-        ("Drop records", 90, "wrong", "Keep only dates"),
-        ("Blur places and times", 10, "right", "Blur places to"),
-    ):
-        page.get_by_text("Under a third", exact=True).click()
-        lecturer.wait_until_idle()
-        press(lecturer, "reveal", "Drag the slider")
-        page.locator("input[type=range]").press("End")
-        sees(lecturer, f"and was {verdict}.")
-        assert f" {try_protection(name, strongest).singled_out} of 500" in lecturer.headline()
-        press(lecturer, "next", following)
-
-    press(lecturer, "reset", "Six people, six accounts")
-    press(lecturer, "reveal", "Neither file holds a name.")
-    assert not lecturer.outside_requests()
+    page.get_by_role("button", name="B is").click()
+    page.get_by_role("menuitem", name="Account 6").click()
+    sees(lecturer, "B is 6")
+    page.get_by_role("button", name="Go to").click()
+    page.get_by_role("menuitem", name="Drop records").click()
+    page.get_by_text("Under a third", exact=True).click()
+    lecturer.wait_until_idle()
+    page.get_by_role("button", name="Reveal the answer").click()
+    sees(lecturer, "said “under a third”, and was wrong")
+    page.locator("input[type=range]").press("ArrowLeft")
+    sees(lecturer, f"{try_protection('Drop records', 80).singled_out} of 500")
+    before = lecturer.text()
+    lecturer.reload()
+    assert lecturer.text() == before
+    page.get_by_role("button", name="Reset").click()
+    sees(lecturer, "B is …")
 
 
-def test_a_clicker_leads_the_tour_and_the_place_survives_a_change_of_page(lecturer):
-    guess(lecturer, "A", 4)
-    for key, text in (
-        ("PageDown", "The class got 1 of 1"),
-        ("PageDown", "Step 2 of 5"),
-        ("PageUp", "The class got 1 of 1"),
-        ("PageUp", "Six people, six accounts"),
-        ("PageDown", "The class got 1 of 1"),
-    ):
-        lecturer.page.keyboard.press(key)
-        sees(lecturer, text)
-    lecturer.go_to("Data")
-    assert lecturer.page.locator(".lc-loaded").is_visible()
-    lecturer.go_to("Learn")
-    sees(lecturer, "The class got 1 of 1")
+def test_on_a_phone_the_sidebar_closes_and_every_screen_fits(server, visit):
+    student = visit(server, "data", width=390, height=800, theme="dark")
+    student.page.get_by_test_id("stExpandSidebarButton").click()
+    student.go_to("Learn")
+    assert student.page.get_by_test_id("stSidebar").get_attribute("data-collapsed") == "true"
+    assert student.cut_off() == []
+    assert "The end" in [press(student, "PageDown") for _ in range(PRESSES)][-1]

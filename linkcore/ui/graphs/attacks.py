@@ -164,10 +164,9 @@ def _people(loss: PrivacyLoss, kernel: str, choices: GraphChoices) -> None:
     with box:
         person = choose_person(file, suggested=int(table.index[row]))
     with picture:
-        if person in table.index:
-            _draw_person(loss, kernel, person, choices.across_files)
-        else:
-            show_text("This person is not among those ranked, who are listed below.")
+        if person not in table.index:
+            show_text(f"{file.user_ids[person]} was not ranked, so the first listed is drawn.")
+        _draw_person(loss, kernel, int(table.index[row]), choices.across_files)
 
 
 def _draw_person(loss: PrivacyLoss, kernel: str, person: int, across_files: bool) -> None:
