@@ -7,6 +7,10 @@ from harness import upload
 
 THRESHOLD = "Threshold (% of people)"
 BACKGROUND = "app => getComputedStyle(app).backgroundColor"
+NOTE_SOCKET = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) { window.socket = this; send.call(this, data); };
+}"""
 
 
 def background(visitor):
@@ -79,7 +83,11 @@ def test_other_tabs_get_nothing_and_expired_data_is_freed_and_not_replaced(serve
     new_tab.reload()
     new_tab.get_by_text("have expired").wait_for()
     assert "trams" not in new_tab.content()
+    page.evaluate(NOTE_SOCKET)
     page.get_by_text("Try a sample").click()
+    page.get_by_text("Your own data is loaded").wait_for()
+    with page.expect_event("load"):
+        page.evaluate("socket.close()")
     page.get_by_text("Your own data is loaded").wait_for()
 
     assert server.watch("held/trams") == ["Records", "Upload"]
@@ -97,5 +105,5 @@ def test_other_tabs_get_nothing_and_expired_data_is_freed_and_not_replaced(serve
         assert "have expired" in visitor.headline()
         assert page.locator(".lc-loaded, .lc-verdict, .stPlotlyChart").count() == 0
     upload(visitor, "A", "buses.csv", sample_frames(26)[0])
-    assert "26 people" in visitor.headline()
+    assert "26 people" in visitor.headline() and "Using buses.csv" in visitor.text()
     assert "could not be freed" not in server.log.read_text()

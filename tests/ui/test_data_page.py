@@ -81,6 +81,15 @@ def test_a_file_that_cannot_be_read_leaves_the_loaded_data_alone():
     assert loaded(app) is before
 
 
+def test_removing_a_file_that_could_not_be_read_costs_no_work():
+    app = start(sources.UPLOAD)
+    upload(app, "A", table())
+    visit = app.session_state["visit"]
+    upload(app, "B", b"nothing,useful\n")
+    app.button("remove-B").click().run()
+    assert app.session_state["visit"] is visit
+
+
 def test_messages_name_no_command_line_flags():
     app = start(sources.UPLOAD)
     upload(app, "A", table(header="who,time,lat,lon"))

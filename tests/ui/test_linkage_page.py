@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -51,3 +52,11 @@ def test_baselines_tuned_with_the_truth_are_labelled(town):
 def test_one_person_is_not_passed_off_as_a_result(town):
     alone = take_rows(town.a, np.arange(town.a.starts[1]))
     assert "File A holds one person" in open_page(Study(alone))[1]
+
+
+def test_a_clash_is_never_given_as_a_reason_for_a_link(town):
+    linkage = linkcore.link(town.a, town.b)
+    reasons = pd.concat(map(linkage.model.evidence, linkage.a[::3], linkage.b[::3]))
+    clashes = reasons[reasons["reason"] == "Clashes"]
+    in_favour = clashes["found"][clashes["weight"] > 0]
+    assert len(in_favour) and not in_favour.str.contains("far apart").any()

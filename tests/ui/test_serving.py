@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import re
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,9 @@ from starlette.requests import Request
 from streamlit.testing.v1 import AppTest
 
 from linkcore.cli import main
+from linkcore.core.errors import LinkcoreError
+from linkcore.core.paths import DASHBOARD_DIR
+from linkcore.ui.server import internals, tabs
 from linkcore.ui.server.failures import without_error_message
 from linkcore.ui.server.guards import paths_allowed
 from linkcore.ui.server.lifespan import lifespan
@@ -83,3 +87,38 @@ def test_cancelled_work_stays_stopped_until_it_is_started_again():
     app.session_state["cancelled"] = "Counting"
     assert not app.run().text
     assert app.button[0].click().run().text[0].value == "done"
+
+
+def test_only_the_tested_streamlit_is_installed_or_served(monkeypatch):
+    assert (
+        f'"streamlit=={internals.TESTED_VERSION}"' in (DASHBOARD_DIR / "pyproject.toml").read_text()
+    )
+    internals.check_version()
+    monkeypatch.setattr(st, "__version__", "1.99.0")
+    with pytest.raises(LinkcoreError, match=r"1\.99\.0 is installed"):
+        internals.check_version()
+
+
+def test_one_file_holds_every_import_of_streamlit_s_internals():
+    files = [*DASHBOARD_DIR.glob("pages/*.py"), *DASHBOARD_DIR.glob("linkcore/ui/**/*.py")]
+    internal = re.compile(r"(from|import) streamlit(\.| import )(?!errors|delta_generator|typing)")
+    assert [file.name for file in files if internal.search(file.read_text("utf-8"))] == [
+        "internals.py"
+    ]
+
+
+def test_a_sweep_that_fails_says_so_and_goes_on(monkeypatch, caplog):
+    def sweep_once():
+        if len(caplog.records) == 2:
+            raise asyncio.CancelledError
+        raise AttributeError
+
+    async def sweep():
+        with pytest.raises(asyncio.CancelledError):
+            await tabs.sweep_closed_tabs()
+
+    monkeypatch.setattr(tabs, "_SWEEP_EVERY_S", 0)
+    monkeypatch.setattr(tabs, "_end_closed_tabs", sweep_once)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, sweep()).result()
+    assert caplog.text.count("could not be freed (AttributeError)") == 2

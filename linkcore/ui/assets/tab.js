@@ -6,12 +6,18 @@
 {
   const random = crypto.getRandomValues(new Uint8Array(16));
   const fresh = Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  let hasConnected = false;
   window.WebSocket = class extends WebSocket {
     constructor(url, protocols) {
       const known = sessionStorage.getItem("linkcore-tab");
       super(url, [...protocols, known ? `linkcore-returning-${known}` : `linkcore-new-${fresh}`]);
       const keep = () => sessionStorage.setItem("linkcore-tab", known ?? fresh);
       this.addEventListener("message", keep, { once: true });
+      // After a break Streamlit leaves the old page on show, though its data may have expired.
+      this.addEventListener("open", () => {
+        if (hasConnected) location.reload();
+        hasConnected = true;
+      });
     }
   };
 }

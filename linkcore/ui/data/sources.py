@@ -43,7 +43,7 @@ def source_panel(study: Study | None) -> None:
                 way = st.segmented_control(
                     "Where the data comes from",
                     ways,
-                    default=SAMPLE,
+                    default=_way_in_use(intake),
                     required=True,
                     key=state.private_key("source"),
                     persist_state="session",
@@ -60,6 +60,12 @@ def source_panel(study: Study | None) -> None:
             _sample_picker(study)
         else:
             _own_files(intake, study, way)
+
+
+def _way_in_use(intake: Intake) -> str:
+    if "A" not in intake.choices:
+        return SAMPLE
+    return UPLOAD if isinstance(intake.choices["A"].source, Upload) else PATH
 
 
 def _is_own(study: Study | None) -> bool:

@@ -163,9 +163,9 @@ def protection(name: str, revealed: int) -> None:
     outcome = try_protection(name, strength)
     with lead:
         headline(f"{name}: {outcome.singled_out} of {outcome.people} people are singled out.")
-    remark = (
-        trial.moral if strength == most else f"The question was about {most}, at the far right."
-    )
+    remark = trial.moral
+    if strength != most:
+        remark = f"The slider is at {strength}. The question was about {most}, at the far right."
     if (bet := state.predictions.get(name)) and strength == most:
         verdict = "right" if bet == outcome.prediction else "wrong"
         remark = f"The class said “{bet.lower()}”, and was {verdict}. {remark}"
