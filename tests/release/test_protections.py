@@ -20,7 +20,9 @@ from linkcore.release.publish import publish
 from linkcore.risk.workbench import Workbench
 
 SECRET = b"fixed for the tests"
-OF_BARE_TRACES = sorted({*PROTECTIONS} - {"bands", "min_category", "min_people", "min_pair_people", "epsilon"})
+OF_BARE_TRACES = sorted(
+    {*PROTECTIONS} - {"bands", "min_category", "min_people", "min_pair_people", "epsilon"}
+)
 
 
 @pytest.fixture(scope="module")

@@ -86,7 +86,9 @@ def test_a_kept_column_makes_passing_traces_fail():
     number = pd.factorize(rows.user)[0]
     rows = rows.assign(age=20 + number % 20, region=number // 20)
     bare, kept = (
-        linkcore.assess(linkcore.read(rows, keep=keep), cell_m=50_000, period="month", threshold=0.3)
+        linkcore.assess(
+            linkcore.read(rows, keep=keep), cell_m=50_000, period="month", threshold=0.3
+        )
         for keep in ((), ("age", "region"))
     )
     assert bare.has_passed and kept.assessment.singling_out.exposed == 200

@@ -25,7 +25,9 @@ def month():
 @pytest.mark.parametrize("name", ["30.csv", "30.parquet"])
 def test_totals_for_30_and_for_31_days_fail_together(month, tmp_path, name, has_note):
     shorter = month[month.time < month.time.min().floor("D") + pd.Timedelta(days=30)]
-    first = export(linkcore.assess(linkcore.read(shorter), threshold=0.04, **TOTALS), tmp_path / name)
+    first = export(
+        linkcore.assess(linkcore.read(shorter), threshold=0.04, **TOTALS), tmp_path / name
+    )
     if not has_note:
         (tmp_path / f"{name}.note.txt").unlink()
     records = linkcore.read(month)

@@ -12,6 +12,7 @@ from linkcore.release.plan import Plan, parse_plan, plan_text
 from linkcore.report.html import render_report
 from linkcore.report.note import note_text
 from linkcore.risk.review import Review
+from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import load_plan
 from linkcore.ui.shared.state import current, desk, private_key
@@ -103,6 +104,8 @@ def plan_card(plan: Plan) -> None:
     st.subheader("3. The plan", anchor=False)
     note("All of these settings, to load here another day or to give to linkcore assess.")
     _download("Save the plan", "plan.toml", plan, lambda: plan_text(plan))
+    if is_demo():
+        return
     key = private_key("plan-upload")
     st.file_uploader(
         "Load a plan",
