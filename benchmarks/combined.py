@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 import linkcore
-from linkcore.io.samples import SAMPLES
+from linkcore.io.samples import PAIRS
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.weights import load_weights
@@ -81,7 +81,7 @@ def tracks(data: RealData, folder: Path) -> Iterator[Case]:
 
 def simulated(people: int) -> Iterator[Case]:
     studies = {
-        **{f"sample {name}": linkcore.load_sample(name) for name in SAMPLES if people > 100},
+        **{f"sample {name}": linkcore.load_sample(name) for name in PAIRS if people > 100},
         "fleet": simulate_fleet(people),
         "phones": simulate_phones(people),
         "building": simulate_building(people),

@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import re
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,12 @@ from starlette.requests import Request
 from streamlit.testing.v1 import AppTest
 
 from linkcore.cli import main
-from linkcore.ui.server import guards as server
+from linkcore.core.errors import LinkcoreError
+from linkcore.core.paths import DASHBOARD_DIR
+from linkcore.ui.server import internals, tabs
+from linkcore.ui.server.failures import without_error_message
+from linkcore.ui.server.guards import paths_allowed
+from linkcore.ui.server.lifespan import lifespan
 
 
 @pytest.mark.parametrize(
@@ -20,7 +26,7 @@ from linkcore.ui.server import guards as server
 )
 def test_paths_open_only_when_serving_on_loopback(address, allowed, monkeypatch):
     monkeypatch.setattr(st, "get_option", {"server.address": address}.get)
-    assert server.paths_allowed() is allowed
+    assert paths_allowed() is allowed
 
 
 def test_a_host_is_refused_outside_a_demo(capsys):
@@ -49,7 +55,7 @@ def test_a_large_upload_is_never_spooled_to_disk(monkeypatch):
 
     async def before_and_after():
         before = await reaches_disk()
-        async with server.lifespan(None):
+        async with lifespan(None):
             return before, await reaches_disk()
 
     with ThreadPoolExecutor(1) as pool:  # the browser tests leave a loop running in this thread
@@ -62,7 +68,7 @@ def test_the_log_of_a_failure_names_its_kind_but_not_the_data():
         raise KeyError(secret)
     except KeyError:
         record = logging.makeLogRecord({"msg": "Uncaught", "exc_info": sys.exc_info()})
-    assert server.without_error_message(record)
+    assert without_error_message(record)
     line = logging.Formatter().format(record)
     assert "KeyError" in line
     assert secret not in line
@@ -81,3 +87,38 @@ def test_cancelled_work_stays_stopped_until_it_is_started_again():
     app.session_state["cancelled"] = "Counting"
     assert not app.run().text
     assert app.button[0].click().run().text[0].value == "done"
+
+
+def test_only_the_tested_streamlit_is_installed_or_served(monkeypatch):
+    assert (
+        f'"streamlit=={internals.TESTED_VERSION}"' in (DASHBOARD_DIR / "pyproject.toml").read_text()
+    )
+    internals.check_version()
+    monkeypatch.setattr(st, "__version__", "1.99.0")
+    with pytest.raises(LinkcoreError, match=r"1\.99\.0 is installed"):
+        internals.check_version()
+
+
+def test_one_file_holds_every_import_of_streamlit_s_internals():
+    files = [*DASHBOARD_DIR.glob("pages/*.py"), *DASHBOARD_DIR.glob("linkcore/ui/**/*.py")]
+    internal = re.compile(r"(from|import) streamlit(\.| import )(?!errors|delta_generator|typing)")
+    assert [file.name for file in files if internal.search(file.read_text("utf-8"))] == [
+        "internals.py"
+    ]
+
+
+def test_a_sweep_that_fails_says_so_and_goes_on(monkeypatch, caplog):
+    def sweep_once():
+        if len(caplog.records) == 2:
+            raise asyncio.CancelledError
+        raise AttributeError
+
+    async def sweep():
+        with pytest.raises(asyncio.CancelledError):
+            await tabs.sweep_closed_tabs()
+
+    monkeypatch.setattr(tabs, "_SWEEP_EVERY_S", 0)
+    monkeypatch.setattr(tabs, "_end_closed_tabs", sweep_once)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, sweep()).result()
+    assert caplog.text.count("could not be freed (AttributeError)") == 2
