@@ -50,7 +50,9 @@ def with_files(pair: Pair, a: Records, b: Records) -> Pair:
 def choose_people(pair: Pair, rng: Rng, most: int) -> Pair:
     """Some people in both files and some in one: everyone, a part, or no one in both."""
     order = rng.permutation(len(pair.true_a))
-    overlap = rng.choice([1, rng.uniform(0.6, 1), rng.uniform(0, 0.6), 0], p=[0.45, 0.2, 0.23, 0.12])
+    overlap = rng.choice(
+        [1, rng.uniform(0.6, 1), rng.uniform(0, 0.6), 0], p=[0.45, 0.2, 0.23, 0.12]
+    )
     order = order[: int(most * (2 - overlap))]
     both = int(len(order) * overlap / (2 - overlap))
     cut = both + int((len(order) - both) * rng.uniform(0.15, 0.85))

@@ -130,7 +130,9 @@ def fit_pair_network(
     return learner.network
 
 
-def fit_events(work: Sequence[TrainingPair], doubtful: Sequence[np.ndarray], rng: Rng) -> EventModel:
+def fit_events(
+    work: Sequence[TrainingPair], doubtful: Sequence[np.ndarray], rng: Rng
+) -> EventModel:
     drawn = []
     for each, rows in zip(work, doubtful, strict=True):
         found, is_true = each.found, each.is_true[rows]
@@ -147,7 +149,9 @@ def fit_events(work: Sequence[TrainingPair], doubtful: Sequence[np.ndarray], rng
     sizes, features, weights, log_ratio, *columns = map(np.concatenate, zip(*drawn, strict=True))
     del drawn
     everything = EventRows(starts_of(sizes), features, weights)
-    return fit_event_model(everything, log_ratio, Targets(*columns), np.arange(len(log_ratio)), 5, rng)
+    return fit_event_model(
+        everything, log_ratio, Targets(*columns), np.arange(len(log_ratio)), 5, rng
+    )
 
 
 def fit_first(work: Sequence[TrainingPair], rng: Rng) -> Network:
@@ -155,7 +159,9 @@ def fit_first(work: Sequence[TrainingPair], rng: Rng) -> Network:
     return fit_pair_network(work, features, lambda i, x: work[i].log_odds(x), (80, 40), 10, rng)
 
 
-def narrowed(work: Sequence[TrainingPair], pair: Network) -> tuple[list[TrainingPair], list[np.ndarray]]:
+def narrowed(
+    work: Sequence[TrainingPair], pair: Network
+) -> tuple[list[TrainingPair], list[np.ndarray]]:
     plausible, doubtful = [], []
     for each in work:
         found = replace(each.found, log_ratio=pair(each.found.features)[:, 0])
@@ -173,8 +179,12 @@ def with_corrections(each: TrainingPair, rows: np.ndarray, events: EventModel) -
 
 def fit_adapting(work: Sequence[TrainingPair], rng: Rng) -> Network:
     formed = [(each, form_opinion(each.found)) for each in work]
-    work, opinions = zip(*((each, opinion) for each, opinion in formed if opinion.trust), strict=True)
-    inputs = [np.hstack([w.found.features, o.features]) for w, o in zip(work, opinions, strict=True)]
+    work, opinions = zip(
+        *((each, opinion) for each, opinion in formed if opinion.trust), strict=True
+    )
+    inputs = [
+        np.hstack([w.found.features, o.features]) for w, o in zip(work, opinions, strict=True)
+    ]
     return fit_pair_network(work, inputs, lambda i, x: opinions[i].log_odds + x, (32, 16), 5, rng)
 
 

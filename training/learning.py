@@ -91,7 +91,9 @@ def take_pairs(rows: EventRows, pairs: Ints) -> EventRows:
     runs = (2 * pairs[:, None] + np.arange(2)).ravel()
     sizes = rows.starts[runs + 1] - rows.starts[runs]
     at = expand_runs(rows.starts[runs], sizes)[1]
-    return EventRows(starts_of(sizes), rows.features.take(at, axis=0), rows.weights.take(at, axis=0))
+    return EventRows(
+        starts_of(sizes), rows.features.take(at, axis=0), rows.weights.take(at, axis=0)
+    )
 
 
 def event_gradients(

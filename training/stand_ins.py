@@ -20,7 +20,9 @@ def write_stand_ins(folder: Path, people: int = PEOPLE) -> None:
         study = simulate_town(people, seed=seed, overlap=1.0)
         write_tables(study_tables(study), folder / name, "parquet")
     check_ins = simulate_town(people, seed=9).a.to_frame()
-    check_ins["place"] = check_ins["lat"].round(3).astype(str) + check_ins["lon"].round(3).astype(str)
+    check_ins["place"] = check_ins["lat"].round(3).astype(str) + check_ins["lon"].round(3).astype(
+        str
+    )
     check_ins.to_parquet(folder / f"{NEW_YORK}.parquet")
     simulate_phones(people // 4, days=3).a.to_frame().to_parquet(folder / "geolife.parquet")
     simulate_fleet(people // 2, hours=6).a.to_frame().to_parquet(folder / "cabs.parquet")

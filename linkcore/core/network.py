@@ -33,7 +33,7 @@ class Network:
 
     def activations(self, inputs: Floats) -> list[Floats]:
         """The inputs, and then what each layer makes of them."""
-        values = [inputs.astype(np.float32, copy=False)]
+        values: list[Floats] = [inputs.astype(np.float32, copy=False)]
         for layer in self.layers:
             values.append(values[-1] @ layer[:-1])
             values[-1] += layer[-1]

@@ -45,8 +45,8 @@ class Journeys:
         seconds = leave_s[..., None] + done * (arrive_s - leave_s)[..., None]
         is_tracked = np.ones(corners.shape, bool)
         is_tracked[..., 0] = is_tracked_at_stop
-        parts = seconds, origin[..., None] + corners, is_tracked
-        return cls(*(part.reshape(len(stops), -1) for part in parts))
+        shape, position = (len(stops), -1), origin[..., None] + corners
+        return cls(seconds.reshape(shape), position.reshape(shape), is_tracked.reshape(shape))
 
     def at(self, who: Ints, seconds: Floats) -> tuple[Positions, Flags]:
         """Where each of `who` is at that moment, and whether they can be recorded."""

@@ -36,7 +36,8 @@ def simulate_crowd(
     shape = len(np.union1d(*owners)), 4 + int(8 * max(hours, 0))
     stages = _scattered(6, rng) * 0.7
     at_stage = stages[rng.zipf(2, shape) % len(stages)] + 0.2 * _scattered(shape, rng)
-    stops = width_m * np.where(rng.random(shape) < 0.6, at_stage, _scattered(shape, rng))
+    stops: Positions = np.where(rng.random(shape) < 0.6, at_stage, _scattered(shape, rng))
+    stops *= width_m
     stops[:, 0] = -width_m / 2
     wait_s = rng.exponential(1200, shape)
     wait_s[:, 0] = rng.uniform(0, 600, shape[0])

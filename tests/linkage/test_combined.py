@@ -4,14 +4,16 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import linkcore
 from linkcore.io.samples import PAIRS
 from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.calibration import expected_curve, reliability
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.features import Describer
+from linkcore.linkage.combined.attack import eccentricities
+from linkcore.linkage.combined.features import NAMES, Describer
+from linkcore.linkage.combined.reasons import GROUPS
 from linkcore.linkage.combined.traces import SCALES_M, trace_pair
 from linkcore.linkage.engine.beliefs import believe
 from linkcore.records.build import build_records, take_rows
@@ -86,8 +88,16 @@ def test_probabilities_and_overlap_are_honest(town, linked):
     assert linked.model.overlap == pytest.approx(len(town.truth), rel=0.15)
     assert found.right[linked.probability > 0.9].mean() > 0.9
     assert (np.diff(linked.probability) <= 0).all()
-    assert (np.diff(linked.eccentricity) <= 0).all()
     assert len(set(linked.a)) == len(set(linked.b)) == len(linked)
+
+
+def test_eccentricity_is_the_lead_over_the_best_other_candidate():
+    chance = np.array([0.7, 0.2, 0.6, 1e-4])
+    score = logit(chance)
+    # The best rivals: the second pair, the first pair, and twice having no partner.
+    rival = logit([0.2, 0.7, 0.4, 1 - 1e-4])
+    found = eccentricities(np.array([0, 0, 1, 2]), score)
+    assert found == pytest.approx((score - rival) / score.std())
 
 
 def test_files_of_different_people_promise_almost_no_links():
@@ -127,14 +137,16 @@ def test_the_order_of_the_files_makes_no_difference(town, linked):
 
 
 def test_nearness_equals_a_plain_sum_over_places(town):
-    side = trace_pair(town.a, town.b, 0).sides[0]
-    own = slice(*side.haunt_starts[3:5])
+    side, person = trace_pair(town.a, town.b, 0).sides[0].places, np.array([3])
+    own = slice(*side.starts[3:5])
     position = side.position[:, own].astype(float)
     apart2 = ((position[:, :, None] - position[:, None]) ** 2).sum(axis=0)
     expected = (
         np.maximum(1 - apart2[..., None] / SCALES_M**2, 0).transpose(0, 2, 1) @ side.share[own]
     )
-    assert evidence.nearness(side)[own, :-1] == pytest.approx(expected, abs=1e-5)
+    assert evidence.nearness(side, person, side, person)[1][:, :-1] == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
 def test_a_meeting_and_a_clash_are_told_apart():
@@ -144,7 +156,7 @@ def test_a_meeting_and_a_clash_are_told_apart():
     a = seen(("ann", "2024-03-04 10:00", 50.1, 8.1))
     b = seen(("beside", "2024-03-04 10:02", 50.1, 8.1), ("far", "2024-03-04 10:02", 52.1, 8.1))
     beside, far = Describer.of(trace_pair(a, b, 0)).features(np.array([0, 0]), np.array([0, 1]))
-    clashes, first_meeting = evidence.GROUPS["Clashes"], 2 * evidence.HABITS
+    clashes, first_meeting = np.isin(NAMES, evidence.CLASHES), NAMES.index(evidence.MEETINGS[0])
     assert np.expm1([beside[first_meeting], far[first_meeting]]) == pytest.approx([1, 0])
     assert np.expm1([beside[clashes], far[clashes]]) == pytest.approx(np.array([[0] * 3, [1] * 3]))
 
@@ -163,7 +175,7 @@ def test_beliefs_equal_a_sum_over_all_matchings_on_a_tree():
 
 def test_the_reasons_for_a_sure_link_speak_for_it(linked):
     reasons = linked.model.evidence(linked.a[0], linked.b[0])
-    assert set(evidence.GROUPS) < set(reasons["reason"])
+    assert set(GROUPS) == set(reasons["reason"])
     assert reasons["weight"].sum() > 5
     assert "of A's visits" in reasons.set_index("reason")["found"]["The same places"]
 

@@ -63,7 +63,7 @@ def most_similar(
 def _visits(traces: TracePair, cell: Cell) -> list[csr_array]:
     """The cells of each person's records."""
     size_m, hours = cell
-    places, events = zip(*traces.sides, strict=True)
+    places, events = [side.places for side in traces.sides], traces.events
     if hours is None:
         code = traces.spots.cells(size_m, 0.3)
         return [by_person(p.starts, code[p.spot], p.share, code.max() + 1).sqrt() for p in places]

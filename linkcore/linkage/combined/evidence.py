@@ -6,6 +6,7 @@ changes to another.
 
 import math
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -142,7 +143,7 @@ def _near(
 
 @compiled_in_place
 def _places_near(ours: Places, us: Ints, theirs: Places, them: Ints, near: Floats) -> None:
-    row = np.int64(0)
+    row: Any = np.int64(0)  # a plain 0 would make numba compile `_near` twice
     for pair in range(len(us)):
         low = theirs.starts[them[pair]]
         shares = theirs.share[low : theirs.starts[them[pair] + 1]]

@@ -71,7 +71,7 @@ class Side:
         shares = by_person(events.starts, hour + 24 * ((day + 3) % 7 >= 5), events.weight, 48)
         shares = (shares.toarray() / shares.sum(axis=1)[:, None]).astype(np.float32)
         daily = shares[:, :24] + shares[:, 24:]
-        hours = sum(np.roll(daily, lag, axis=1) * (1 - abs(lag) / 3) for lag in range(-2, 3))
+        hours = np.sum([np.roll(daily, h, axis=1) * (1 - abs(h) / 3) for h in range(-2, 3)], axis=0)
         week = np.sqrt(shares.reshape(-1, 16, 3).sum(axis=2))
         return cls(traces, near, np.stack(columns, axis=1, dtype=np.float32), period, hours, week)
 

@@ -1,6 +1,7 @@
 """Breaks the evidence for a link into a few reasons, in plain words."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def _explain_helpful_clashes(table: pd.DataFrame, are_fewer_than_usual: bool) ->
         table["weight"] = weights
 
 
-def _shapley(network: Network, actual: Floats, usual: Floats, groups: list[Ints]) -> Floats:
+def _shapley(network: Network, actual: Floats, usual: Floats, groups: Sequence[Ints]) -> Floats:
     count = len(groups)
     present = (np.arange(2**count)[:, None] >> np.arange(count)) & 1
     inputs = np.tile(actual, (2**count, 1))

@@ -71,6 +71,10 @@ class TracePair:
         return len(self.tie_keys[0]), len(self.tie_keys[1])
 
     @property
+    def events(self) -> tuple[Events, Events]:
+        return self.sides[0].events, self.sides[1].events
+
+    @property
     def by_place(self) -> bool:
         return self.spots.degrees is None
 
@@ -97,7 +101,7 @@ def owners(starts: Ints) -> Ints:
 
 def by_person(starts: Ints, keys: Ints, values: Floats, key_count: int) -> csr_array:
     """The sum of the values at each key (columns) for each person (rows)."""
-    return tally(starts, keys, key_count, values.astype(float))  # type: ignore[arg-type]
+    return tally(starts, keys, key_count, values.astype(float))
 
 
 def _thinned(records: Records) -> Records:

@@ -34,9 +34,8 @@ class Candidates:
         return len(self.a)
 
     def take(self, rows: Ints | Flags) -> "Candidates":
-        columns = self.a, self.b, self.features, self.log_ratio
-        a, b, features, log_ratio = (column[rows] for column in columns)
-        return Candidates(a, b, features, log_ratio, self.people)
+        a, b = self.a[rows], self.b[rows]
+        return Candidates(a, b, self.features[rows], self.log_ratio[rows], self.people)
 
     def hopeful_log_odds(self) -> Floats:
         """A fixed, wide overlap shows the likeliest pairs even in files that share no one."""
