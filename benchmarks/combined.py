@@ -1,6 +1,6 @@
 """Measures the combined attack, with default settings and without the truth.
 
-python benchmarks/combined.py DATA --fitted FITTED
+python -m benchmarks.combined DATA --fitted FITTED
 
 FITTED is what training.fit_combined wrote. A file whose people were fitted on is linked twice, and
 each person's link is taken from the run whose weights were fitted on the other half of the people.
@@ -27,8 +27,9 @@ from linkcore.records.study import Truth
 from linkcore.simulation.fleet import simulate_fleet
 from linkcore.simulation.phones import simulate_phones
 from linkcore.simulation.sites import simulate_building, simulate_crowd
-from training.changes import blur, by_ids, only, position_in_trace, split, with_files
+from training.changes import blur, by_ids, gather, only, position_in_trace, split, with_files
 from training.data import CLOSED_PAIRS, FOLDS, NEW_YORK, Pair, RealData, load, read_pair
+from training.simulated_pairs import at_random
 from training.stand_ins import add_data_arguments, data_folder
 
 Case = tuple[str, Pair, np.ndarray | None]
@@ -88,7 +89,10 @@ def simulated(people: int) -> Iterator[Case]:
         "crowd": simulate_crowd(people),
         "crowd, no one in both": simulate_crowd(10 * people, overlap=0),
     }
-    return ((name, Pair.of(study), None) for name, study in studies.items())
+    yield from ((name, Pair.of(study), None) for name, study in studies.items())
+    rng = np.random.default_rng(0)
+    strangers = at_random(10 * people, 3, 20_000, 168, rng)
+    yield "strangers who all pass one spot", gather(strangers, rng, 1, 0, 10), None
 
 
 def link(pair: Pair, folds: np.ndarray | None, fitted: Path | None) -> Linkage:
@@ -127,7 +131,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     with data_folder(args) as folder:
         data = load(folder)
         cases = [case for kind in (check_ins, periods, tracks) for case in kind(data, folder)]
-    cases += simulated(20 if args.tiny else 500)
+    cases += simulated(10 if args.tiny else 500)
     rows = [measure(name, pair, link(pair, folds, args.fitted)) for name, pair, folds in cases]
     table = pd.DataFrame(rows, dtype=object).fillna("").set_index("files")
     print(table.to_string())

@@ -1,50 +1,87 @@
 """Unique graphs, and how well each kernel recognises people, on real files.
 
-python benchmarks/graphs_attacks.py DATA_FOLDER
+python -m benchmarks.graphs_attacks DATA --fitted FITTED
 
-The folder holds foursquare_nyc.parquet, geolife.parquet, and fb_tw with a.parquet and b.parquet.
+FITTED is what training.fit_profile wrote. Each person's rank under `profile` then comes from the
+weights that were fitted on the other half of the people. Without it, the shipped weights are used.
 """
 
-import sys
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import linkcore
+from linkcore.core.arrays import Ints
 from linkcore.graphs.identifiability import measure_identifiability
+from linkcore.graphs.kernels import PROFILE
 from linkcore.graphs.networks import GraphSettings
-from linkcore.graphs.threat import measure_privacy_loss, split_threat
+from linkcore.graphs.profile import compare_profiles
+from linkcore.graphs.profile_weights import load_profile_weights
+from linkcore.graphs.ranking import Ranks, true_ranks
+from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat
 from linkcore.graphs.visits import find_walks
+from linkcore.records.table import Records
+from training.data import FOLDS, NO_FOLD, load
+from training.stand_ins import add_data_arguments, data_folder
 
-CASES = (
-    ("foursquare_nyc.parquet", "place", 500),
-    ("foursquare_nyc.parquet", None, 100),
-    ("foursquare_nyc.parquet", None, 500),
-    ("geolife.parquet", None, 500),
-    ("fb_tw/a.parquet", None, 500),
-    ("fb_tw/b.parquet", None, 500),
+FILES = (
+    ("foursquare_nyc.parquet", "place"),
+    ("geolife.parquet", None),
+    ("fb_tw/a.parquet", None),
+    ("fb_tw/b.parquet", None),
 )
-SPLITS = 5
+CELL_M = 500
 
 
-def report(path: Path, place_col: str | None, cell_m: float) -> None:
-    records = linkcore.read(path, place_col=place_col)
-    places = place_col or f"{cell_m} m cell"
-    print(f"\n{path.parent.name}/{path.name}, {records.people:,} people, by {places}")
-    curves = measure_identifiability(find_walks(records, cell_m), 20).to_frame()
+def held_out(loss: PrivacyLoss, folds: Ints, fitted: Path, seed: int) -> Ranks:
+    truth, runs = loss.threat.truth, []
+    for fold in FOLDS:
+        weights = load_profile_weights(fitted / f"profile_{fold}.npz")
+        unseen = folds[truth.a] != fold
+        similarity = compare_profiles(loss.hidden, loss.known, seed, weights)
+        runs.append(true_ranks(similarity, truth.b[unseen], truth.a[unseen]))
+    columns = zip(*((run.ahead, run.tied, run.rival) for run in runs), strict=True)
+    return Ranks(*map(np.concatenate, columns), len(loss.known))
+
+
+def report(records: Records, folds: Ints, fitted: Path | None, seeds: range) -> float:
+    """Print the tables, and return `profile`'s top 10 as a multiple of the best kernel's."""
+    curves = measure_identifiability(find_walks(records, CELL_M), 20).to_frame()
     unique = curves.pivot_table("unique", "directed", "n").astype(int)
-    print(unique[[3, 4, 5, 6, 8, 10, 15, 20]].to_string())
+    print(unique.filter([3, 4, 5, 6, 8, 10, 15, 20]).to_string())
 
     tables = []
-    for seed in range(SPLITS):
-        loss = measure_privacy_loss(split_threat(records, cell_m, seed), GraphSettings(), seed=seed)
+    for seed in seeds:
+        threat = split_threat(records, CELL_M, seed)
+        loss = measure_privacy_loss(threat, GraphSettings(), seed=seed, use_grakel=False)
+        if fitted and (folds != NO_FOLD).any():
+            loss = replace(loss, ranks=loss.ranks | {PROFILE: held_out(loss, folds, fitted, seed)})
         tables.append(pd.DataFrame(loss.summaries() | {"random": loss.uninformed.summary()}).T)
     table = pd.concat(tables).groupby(level=0, sort=False).mean()
     print(table.round(4).to_string())
-    gain = table["top10"]["profile"] / table["top10"].drop(["profile", "random"]).max()
+    gain = table["top10"][PROFILE] / table["top10"].drop([PROFILE, "random"]).max()
     print(f"profile puts {gain:.2f} times as many in the top 10 as the best kernel")
+    return float(gain)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Measure the attacks on mobility graphs.")
+    add_data_arguments(parser)
+    parser.add_argument("--fitted", type=Path, help="the folder with each fold's weights")
+    args, gains = parser.parse_args(arguments), []
+    with data_folder(args) as folder:
+        data = load(folder)
+        for name, place_col in FILES:
+            records = linkcore.read(folder / name, place_col=place_col)
+            print(f"\n{name}, {records.people:,} people, by {place_col or f'{CELL_M} m cell'}")
+            folds = data.folds(linkcore.read(folder / name))
+            gains.append(report(records, folds, args.fitted, range(1 if args.tiny else 10)))
+    print(f"\nMean multiple: {np.mean(gains):.2f}")
 
 
 if __name__ == "__main__":
-    for name, place_col, cell_m in CASES:
-        report(Path(sys.argv[1], name), place_col, cell_m)
+    main()

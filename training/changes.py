@@ -6,10 +6,11 @@ import numpy as np
 
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.geometry import offset
+from linkcore.core.runs import opens_run
 from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, coordinates
 from linkcore.records.build import build_records, take_rows
-from linkcore.records.table import HOUR_US, MINUTE_US, Records
+from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
 from training.data import Pair
 
 Rng = np.random.Generator
@@ -113,6 +114,33 @@ def gather(pair: Pair, rng: Rng, share: float, metres: float, minutes: float) ->
 
 def thin(records: Records, rng: Rng, share: float) -> Records:
     return take_rows(records, rng.random(len(records)) < share)
+
+
+def with_breaks(records: Records, rng: Rng, share: float) -> Records:
+    """Keep this share of each person's spells, which last from ten days to four months."""
+    spell = records.time_us // (int(rng.integers(10, 120)) * DAY_US)
+    run = np.cumsum(opens_run(records.person, spell)) - 1
+    return take_rows(records, (rng.random(len(records)) < share)[run])
+
+
+def volunteers(records: Records, rng: Rng) -> Records:
+    """People who join at different times, and take part for very different lengths of time."""
+    share = np.exp(-rng.uniform(0, rng.uniform(1, 4), records.people))
+    since = position_in_trace(records) - (rng.random(len(share)) * (1 - share))[records.person]
+    return take_rows(records, (since >= 0) & (since < share[records.person]))
+
+
+def with_companions(records: Records, rng: Rng) -> Records:
+    """On some days, some people go wherever a friend goes."""
+    friend, day = rng.permutation(records.people), records.time_us // DAY_US
+    day -= day.min()
+    share = rng.uniform(0, 0.6, records.people) * (rng.random(records.people) < rng.random())
+    follows = rng.random((records.people, day.max() + 1)) < share[:, None]
+    own, copied = ~follows[records.person, day], follows[friend[records.person], day]
+    person = np.append(records.person[own], friend[records.person[copied]]).astype(np.int32)
+    time_us = np.append(records.time_us[own], records.time_us[copied])
+    lat, lon = (np.append(axis[own], axis[copied]) for axis in coordinates(records))
+    return blur(build_records(records.user_ids, person, time_us, lat=lat, lon=lon), rng, 5, 0.2)
 
 
 def blur(records: Records, rng: Rng, metres: float, minutes: float) -> Records:

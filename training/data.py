@@ -16,7 +16,7 @@ from linkcore.records.table import Records
 CLOSED_PAIRS = ("fs_tw", "fb_tw", "fs_fb")
 OPEN_PAIR = "fs_tw_open"
 NEW_YORK = "foursquare_nyc"
-FOLDS = (0, 1)
+FOLDS, NO_FOLD = (0, 1), -1
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,13 @@ class RealData:
     fold_of: dict[str, int]
 
     def folds(self, records: Records) -> Ints:
-        """The fold of each person, or −1 for those who are not fitted on."""
-        return np.array([self.fold_of.get(mark, -1) for mark in _marks(records)])
+        """The fold of each person, or `NO_FOLD` for those who are in none of these files."""
+        return np.array([self.fold_of.get(mark, NO_FOLD) for mark in _marks(records)])
+
+
+def weights_to_fit(attack: str) -> list[tuple[str, tuple[int, ...]]]:
+    """Each file's name and its folds: one a fold for measuring, and then the one that ships."""
+    return [*((f"{attack}_{fold}.npz", (fold,)) for fold in FOLDS), (f"{attack}.npz", FOLDS)]
 
 
 def read_pair(folder: Path) -> Pair:

@@ -30,22 +30,26 @@ from linkcore.linkage.combined.weights import Weights
 from linkcore.linkage.engine.beliefs import believe
 from training import real_pairs, simulated_pairs
 from training.changes import Rng
-from training.data import FOLDS, RealData, load
+from training.data import FOLDS, NO_FOLD, RealData, load, weights_to_fit
 from training.learning import PairLearner, Targets, fit_event_model
 
-PAIRS = 760
-REAL = (*[real_pairs.two_services] * 5, *[real_pairs.one_service] * 6)
+PAIRS = 506
+REAL = (*[real_pairs.two_services] * 7, *[real_pairs.one_service] * 6)
 SIMULATED = (
     *[simulated_pairs.town, simulated_pairs.fleet] * 2,
+    simulated_pairs.fleet,
     simulated_pairs.pure_model,
     simulated_pairs.phones,
+    simulated_pairs.volunteer_study,
     simulated_pairs.site,
     simulated_pairs.strangers,
 )
 """The makers of training pairs, each as often as it is listed."""
-_NO_FOLD = -1
+_REUSE = {real_pairs.two_services: 1.0, real_pairs.one_service: 0.3}
+"""The fewer people a maker has, the more jitter their features need. Simulations need none."""
 _MOST_CANDIDATES = 30_000
-_EVENT_PAIRS_EACH = 900
+_REAL_EVENT_PAIRS, _SIMULATED_EVENT_PAIRS = 900, 600
+"""The most that the event networks learn from, for each pair of files."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class TrainingPair:
     found: Candidates
     true_keys: np.ndarray
     fold: int
+    reuse: float
 
     @property
     def is_true(self) -> Flags:
@@ -79,9 +84,9 @@ def make_pair(data: RealData, number: int, most_people: int) -> TrainingPair | N
     kind = turn % (len(REAL) + len(SIMULATED))
     with suppress(SettingsError):
         if kind < len(REAL):
-            pair = REAL[kind](data, fold, rng)
+            pair, reuse = REAL[kind](data, fold, rng), _REUSE[REAL[kind]]
         else:
-            pair, fold = SIMULATED[kind - len(REAL)](rng, most_people), _NO_FOLD
+            pair, fold, reuse = SIMULATED[kind - len(REAL)](rng, most_people), NO_FOLD, 0.0
         if not (len(pair.a) and len(pair.b)):
             return None
         traces = trace_pair(pair.a, pair.b, 0)
@@ -91,7 +96,8 @@ def make_pair(data: RealData, number: int, most_people: int) -> TrainingPair | N
             describer = Describer.of(traces)
             features = describe_pairs(describer, a, b)
             found = Candidates(a, b, features, np.zeros(len(a)), traces.people)
-            return TrainingPair(describer, found, pair.true_a * pair.b.people + pair.true_b, fold)
+            true_keys = pair.true_a * pair.b.people + pair.true_b
+            return TrainingPair(describer, found, true_keys, fold, reuse)
     return None
 
 
@@ -107,11 +113,12 @@ def fit_pair_network(
     inputs: Sequence[Floats],
     log_odds_of: Callable[[int, Floats], Floats],
     hidden: tuple[int, ...],
+    jitter: float,
     passes: int,
     rng: Rng,
 ) -> Network:
     """`log_odds_of(i, outputs)` turns the network's outputs for `work[i]` into log-odds."""
-    learner = PairLearner(np.concatenate([x[::50] for x in inputs]), hidden, rng)
+    learner = PairLearner(np.concatenate([x[::50] for x in inputs]), hidden, jitter, rng)
     answers = [each.is_true for each in work]
     for done in range(passes):
         if done < 3 or done % 2:
@@ -123,7 +130,8 @@ def fit_pair_network(
             chance = _chance_of_drawing(is_true, log_odds[i])
             rows = rng.random(len(chance)) < chance
             columns = inputs[i], log_odds[i] - outputs[i], is_true, work[i].stress / chance
-            drawn.append([column[rows] for column in columns])
+            reuse = np.full(rows.sum(), work[i].reuse, np.float32)
+            drawn.append([*(column[rows] for column in columns), reuse])
         features, *targets = map(np.concatenate, zip(*drawn, strict=True))
         rate = 4e-3 * (1 - done / passes) ** 1.5 * (1 if done else 0.5)
         learner.one_pass(features, Targets(*targets), rate)
@@ -138,25 +146,27 @@ def fit_events(
         found, is_true = each.found, each.is_true[rows]
         log_odds = each.log_odds(found.log_ratio)[rows]
         chance = np.maximum(_chance_of_drawing(is_true, log_odds), 0.04)
-        chance *= min(_EVENT_PAIRS_EACH / max(chance.sum(), 1), 1)
+        most = _SIMULATED_EVENT_PAIRS if each.fold == NO_FOLD else _REAL_EVENT_PAIRS
+        chance *= min(most / max(chance.sum(), 1), 1)
         kept = rng.random(len(rows)) < chance
         if kept.any():
             some = found.take(rows[kept])
             events = EventSampler.of(each.describer).rows(some.a, some.b)
             of_events = np.diff(events.starts), events.features.astype(np.float16), events.weights
             targets = log_odds[kept], is_true[kept], each.stress / chance[kept]
-            drawn.append([*of_events, some.log_ratio, *targets])
+            reuse = np.full(len(some), each.reuse, np.float32)
+            drawn.append([*of_events, some.log_ratio, *targets, reuse])
     sizes, features, weights, log_ratio, *columns = map(np.concatenate, zip(*drawn, strict=True))
     del drawn
     everything = EventRows(starts_of(sizes), features, weights)
-    return fit_event_model(
-        everything, log_ratio, Targets(*columns), np.arange(len(log_ratio)), 5, rng
-    )
+    return fit_event_model(everything, log_ratio, Targets(*columns), rng)
 
 
 def fit_first(work: Sequence[TrainingPair], rng: Rng) -> Network:
     features = [each.found.features for each in work]
-    return fit_pair_network(work, features, lambda i, x: work[i].log_odds(x), (80, 40), 10, rng)
+    return fit_pair_network(
+        work, features, lambda i, x: work[i].log_odds(x), (80, 40), 0.3, 10, rng
+    )
 
 
 def narrowed(
@@ -185,7 +195,9 @@ def fit_adapting(work: Sequence[TrainingPair], rng: Rng) -> Network:
     inputs = [
         np.hstack([w.found.features, o.features]) for w, o in zip(work, opinions, strict=True)
     ]
-    return fit_pair_network(work, inputs, lambda i, x: opinions[i].log_odds + x, (32, 16), 5, rng)
+    return fit_pair_network(
+        work, inputs, lambda i, x: opinions[i].log_odds + x, (32, 16), 0.15, 5, rng
+    )
 
 
 @on_one_blas_thread
@@ -209,10 +221,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     data = load(args.data)
     work = [each for n in range(args.pairs) if (each := make_pair(data, n, args.most_people))]
     args.out.mkdir(parents=True, exist_ok=True)
-    for name, folds in {"combined": FOLDS, **{f"combined_{k}": (k,) for k in FOLDS}}.items():
+    for name, folds in weights_to_fit("combined"):
         print(f"{time.monotonic() - start:5.0f} s: fitting {name}", flush=True)
-        own = [each for each in work if each.fold in (*folds, _NO_FOLD)]
-        fit_weights(own).save(args.out / f"{name}.npz")
+        own = [each for each in work if each.fold in (*folds, NO_FOLD)]
+        fit_weights(own).save(args.out / name)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,13 @@ from scipy.special import expit
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.network import Adam, Network
 from linkcore.core.runs import expand_runs, starts_of
-from linkcore.linkage.combined.events import POOLS, EventModel, EventRows, summed_inputs
+from linkcore.linkage.combined.event_context import POOLS
+from linkcore.linkage.combined.events import EventModel, EventRows, summed_inputs
 from training.changes import Rng
 
-PAIR_DECAY, PAIR_JITTER = 0.3, 0.0
-EVENT_DECAY, EVENT_JITTER, EVENT_SIZES = 0.1, 0.0, (48, 16, 64)
+_PAIR_DECAY = 0.3
+_EVENT_DECAY, _EVENT_JITTER, _EVENT_PASSES = 0.2, 0.12, 9
+_EVENT_HIDDEN, _SIGNS, _SUMMED_HIDDEN = (64, 48), 24, 64
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Targets:
     offset: Floats
     is_true: Flags
     weight: Floats
+    reuse: Floats
+    """From 0 to 1: how much of the jitter its features get."""
 
     def slope(self, batch: Ints, output: Floats) -> Floats:
         """The gradient of the weighted cross-entropy."""
@@ -37,8 +41,10 @@ class Jitter:
     def __init__(self, width: int, spread: float, rng: Rng) -> None:
         self._rng, self._noise = rng, spread * rng.standard_normal((30_000, width), np.float32)
 
-    def __call__(self, inputs: Floats) -> Floats:
-        inputs += self._noise.take(self._rng.integers(len(self._noise), size=len(inputs)), axis=0)
+    def __call__(self, inputs: Floats, share: Floats) -> Floats:
+        noise = self._noise.take(self._rng.integers(len(self._noise), size=len(inputs)), axis=0)
+        noise *= share[:, None]
+        inputs += noise
         return inputs
 
 
@@ -70,11 +76,11 @@ def _quiet_at_first(widths: Sequence[int], rng: Rng) -> Network:
 class PairLearner:
     """For a network that reads one row of features a pair."""
 
-    def __init__(self, sample: Floats, hidden: Sequence[int], rng: Rng) -> None:
+    def __init__(self, sample: Floats, hidden: Sequence[int], jitter: float, rng: Rng) -> None:
         self._rng, self._standardise = rng, Standardiser(sample)
         self._network = _quiet_at_first([sample.shape[1], *hidden, 1], rng)
-        self._adam = Adam(self._network.layers, decay=PAIR_DECAY)
-        self._jitter = Jitter(sample.shape[1], PAIR_JITTER, rng)
+        self._adam = Adam(self._network.layers, decay=_PAIR_DECAY)
+        self._jitter = Jitter(sample.shape[1], jitter, rng)
 
     @property
     def network(self) -> Network:
@@ -82,7 +88,8 @@ class PairLearner:
 
     def one_pass(self, inputs: Floats, targets: Targets, rate: float) -> None:
         for batch in batches(len(inputs), 1024, self._rng):
-            values = self._network.activations(self._jitter(self._standardise(inputs[batch])))
+            noisy = self._jitter(self._standardise(inputs[batch]), targets.reuse[batch])
+            values = self._network.activations(noisy)
             slopes, _ = self._network.gradients(values, targets.slope(batch, values[-1]))
             self._adam.step(slopes, rate)
 
@@ -109,22 +116,20 @@ def event_gradients(
     return [*model.each.gradients(each, slope)[0], *later]
 
 
-def fit_event_model(
-    rows: EventRows, log_ratio: Floats, targets: Targets, pairs: Ints, passes: int, rng: Rng
-) -> EventModel:
-    """Fitted on the given `pairs` of the rows."""
-    hidden, signs, head = EVENT_SIZES
-    jitter = Jitter(rows.features.shape[1], EVENT_JITTER, rng)
+def fit_event_model(rows: EventRows, log_ratio: Floats, targets: Targets, rng: Rng) -> EventModel:
+    pairs = np.arange(len(log_ratio))
+    jitter = Jitter(rows.features.shape[1], _EVENT_JITTER, rng)
     standardise = Standardiser(take_pairs(rows, pairs[:: 1 + len(pairs) // 5000]).features)
     model = EventModel(
-        Network.at_random([rows.features.shape[1], hidden, signs], rng),
-        _quiet_at_first([2 * POOLS * signs + 1, head, 1], rng),
+        Network.at_random([rows.features.shape[1], *_EVENT_HIDDEN, _SIGNS], rng),
+        _quiet_at_first([2 * POOLS * _SIGNS + 1, _SUMMED_HIDDEN, 1], rng),
     )
-    adam = Adam([*model.each.layers, *model.summed.layers], decay=EVENT_DECAY)
-    steps = [pairs[batch] for _ in range(passes) for batch in batches(len(pairs), 128, rng)]
+    adam = Adam([*model.each.layers, *model.summed.layers], decay=_EVENT_DECAY)
+    steps = [batch for _ in range(_EVENT_PASSES) for batch in batches(len(pairs), 128, rng)]
     for step, batch in enumerate(steps):
         some = take_pairs(rows, batch)
-        some = replace(some, features=jitter(standardise(some.features)))
+        reuse = np.repeat(targets.reuse[batch], np.diff(some.starts[::2]))
+        some = replace(some, features=jitter(standardise(some.features), reuse))
         slopes = event_gradients(model, some, log_ratio[batch], targets, batch)
         adam.step(slopes, 3e-3 * (1 - step / len(steps)))
     return replace(model, each=standardise.folded_into(model.each))

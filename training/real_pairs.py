@@ -18,6 +18,7 @@ from training.changes import (
     position_in_trace,
     split,
     thin,
+    with_breaks,
     with_files,
 )
 from training.data import CLOSED_PAIRS, OPEN_PAIR, Pair, RealData
@@ -30,8 +31,10 @@ def two_services(data: RealData, fold: int, rng: Rng) -> Pair:
     pair = with_files(pair, a, b)
     if name != OPEN_PAIR:
         pair = choose_people(pair, rng, rng.choice([150, 500, 1000], p=[0.1, 0.2, 0.7]))
-    if rng.random() < 0.7:
-        pair = with_files(pair, *(thin(f, rng, rng.uniform(0.5, 1)) for f in (pair.a, pair.b)))
+    if rng.random() < 0.8:
+        # The few real pairs come again and again, so each time they lack other records.
+        lose = (thin, with_breaks)[rng.integers(2)]
+        pair = with_files(pair, *(lose(f, rng, rng.uniform(0.5, 1)) for f in (pair.a, pair.b)))
     return degrade(apart(pair, rng, 0.04), rng, chance=0.06)
 
 

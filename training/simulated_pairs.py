@@ -24,8 +24,11 @@ from training.changes import (
     choose_people,
     degrade,
     gather,
+    position_in_trace,
     split,
     thin,
+    volunteers,
+    with_companions,
     with_files,
 )
 from training.data import Pair
@@ -127,7 +130,14 @@ def _as_seen(pair: Pair, rng: Rng, people: int, scale: float = 1.0) -> Pair:
 def _sometimes_by_period(pair: Pair, rng: Rng, chance: float) -> Pair:
     if rng.random() >= chance:
         return pair
-    return apart(split(pair.a, pair.a.time_us < np.median(pair.a.time_us)), rng, 0.4)
+    return _by_period(pair.a, rng)
+
+
+def _by_period(records: Records, rng: Rng) -> Pair:
+    """Two halves of the whole period, or of each person's own."""
+    if rng.random() < 0.5:
+        return apart(split(records, records.time_us < np.median(records.time_us)), rng, 0.4)
+    return apart(split(records, position_in_trace(records) < 0.5), rng, 0.4)
 
 
 def fleet(rng: Rng, most: int) -> Pair:
@@ -158,6 +168,23 @@ def phones(rng: Rng, most: int) -> Pair:
     return _as_seen(Pair.of(study), rng, people)
 
 
+def volunteer_study(rng: Rng, most: int) -> Pair:
+    """Two periods of a small group's loggers. They share workplaces, routes and some outings."""
+    people, days = _people(rng, 60, 300, most), int(between(rng, 10, 80))
+    share_on = rng.uniform(0.05, 0.5)
+    interval_s = max(people * days * 86_400 * share_on / (3 * _MOST_FIXES), 60)
+    study = simulate_phones(
+        people,
+        seed=_seed(rng),
+        days=days,
+        a=Tracker(interval_s, 15, session_h=between(rng, 1, 8), share_on=share_on),
+        town_size=int(between(rng, 10, 300)),
+        share_of_stays=between(rng, 0.02, 0.5),
+    )
+    pair = _by_period(volunteers(with_companions(study.a, rng), rng), rng)
+    return degrade(choose_people(pair, rng, people) if rng.random() < 0.5 else pair, rng, 0.1)
+
+
 def site(rng: Rng, most: int) -> Pair:
     people, hours = _people(rng, 60, 1500, most), between(rng, 2, 48)
     simulate, widths = ((simulate_crowd, (150, 1500)), (simulate_building, (30, 300)))[
@@ -169,10 +196,8 @@ def site(rng: Rng, most: int) -> Pair:
     return _as_seen(Pair.of(study), rng, people, width_m / 20_000)
 
 
-def strangers(rng: Rng, most: int) -> Pair:
-    """A few records each, at random. Many share a moment, and nobody is in both files."""
-    people, each = _people(rng, 200, 3000, most), int(between(rng, 1, 25))
-    width_m, hours = between(rng, 50, 300_000), between(rng, 1, 3000)
+def at_random(people: int, each: int, width_m: float, hours: float, rng: Rng) -> Pair:
+    """Two files with nobody in common, and `each` records a person anywhere at any time."""
 
     def file(prefix: str) -> Records:
         person = np.repeat(np.arange(people, dtype=np.int32), each)
@@ -181,7 +206,14 @@ def strangers(rng: Rng, most: int) -> Pair:
         time_us = START_US + rng.integers(hours * HOUR_US, size=len(person))
         return build_records(numbered_ids(prefix, people), person, time_us, lat=lat, lon=lon)
 
-    pair = by_ids(file("a"), file("b"))
+    return by_ids(file("a"), file("b"))
+
+
+def strangers(rng: Rng, most: int) -> Pair:
+    """Unrelated people, many of whom pass one spot at about one time."""
+    people, each = _people(rng, 200, 3000, most), int(between(rng, 1, 25))
+    width_m, hours = between(rng, 50, 300_000), between(rng, 1, 3000)
+    pair = at_random(people, each, width_m, hours, rng)
     for _ in range(rng.choice(4, p=[0.15, 0.55, 0.15, 0.15])):
         metres = between(rng, 1, 200) * rng.integers(2)
         pair = gather(pair, rng, rng.uniform(0.1, 2), metres, between(rng, 0.5, 180))

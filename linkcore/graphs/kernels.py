@@ -1,4 +1,4 @@
-"""Seven ways to say how alike two mobility graphs are: the slides' six kernels, and `profile`."""
+"""How alike two mobility graphs are: the six kernels of Manousakas et al., and `profile`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +9,11 @@ from scipy.sparse import csr_array, diags_array
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.errors import SettingsError
+from linkcore.core.network import on_one_blas_thread
 from linkcore.graphs import substructures
 from linkcore.graphs.networks import Graphs, side_by_side
 from linkcore.graphs.profile import compare_profiles
-from linkcore.graphs.ranking import Similarity, on_one_blas_thread
+from linkcore.graphs.ranking import Similarity
 
 PROFILE = "profile"
 GRAKEL_MOST_NODES = 150_000

@@ -1,40 +1,56 @@
 """The profile attack: recognise people by the habits that their weighted graphs show.
 
-The attacker has two sets of graphs and no idea who is who. So they rehearse: they draw a walk that
-fits a graph, cut it in two, and learn which traits of one part pick out the other. No place, time,
-label or true pair is used.
+The attacker has two sets of graphs and no idea who is who. They know from other people's records
+which traits of a graph last, and they learn more from these graphs: they draw a walk that fits a
+graph, cut it in two, and see which traits of one part pick out the other. No place, time, label or
+true pair is used.
 """
 
 import numpy as np
 
 from linkcore.core.arrays import Floats
+from linkcore.core.network import Network, on_one_blas_thread
 from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import positions_within
 from linkcore.graphs.embedding import learn_embedding
 from linkcore.graphs.networks import MOST_PLACES, Graphs, GraphSettings, build_graphs, side_by_side
-from linkcore.graphs.ranking import Similarity, on_one_blas_thread
+from linkcore.graphs.profile_weights import load_profile_weights, network_inputs
+from linkcore.graphs.ranking import Similarity
 from linkcore.graphs.trails import draw_trails
-from linkcore.graphs.traits import by_weight_alone, fingerprints, measure_traits
+from linkcore.graphs.traits import by_weight_alone, fingerprints, measure_traits, standardised
 from linkcore.graphs.visits import SPLIT_BETWEEN
 from linkcore.graphs.walks import rank_places
 
 _GRAPHS_AT_ONCE = 4000
 _REHEARSED_PAIRS, _REHEARSED_MOVES, _MOST_REHEARSALS = 10_000, 1_500_000, 12
+_FITTED_WEIGHT, _LEARNT_WEIGHT = 1.2, 0.3
+"""Of the squared distances under the shipped network, and under the one learnt on these graphs."""
 _SAMPLE = 2000
 _BALANCING_ROUNDS = 10
 
 
 @on_one_blas_thread
-def compare_profiles(people: Graphs, candidates: Graphs, seed: int = 0) -> Similarity:
+def compare_profiles(
+    people: Graphs, candidates: Graphs, seed: int = 0, fitted: Network | None = None
+) -> Similarity:
     """The log-odds that each candidate is each person, give or take a constant for the person."""
-    rng = np.random.default_rng(seed)
+    rng, fitted = np.random.default_rng(seed), fitted or load_profile_weights()
     (a, sample_a, pool_a), (b, sample_b, pool_b) = _describe(people), _describe(candidates)
     early, late = _rehearse(side_by_side(pool_a, pool_b), rng)
-    embedding = learn_embedding(_standardise(early), _standardise(late), rng)
+    embedding = learn_embedding(standardised(early), standardised(late), rng)
     # Each side has its own scale, since one may be recorded more thinly than the other.
-    left, right = embedding(_standardise(a)), embedding(_standardise(b))
+    left, right = (
+        np.hstack(
+            [
+                np.sqrt(_FITTED_WEIGHT) * fitted(network_inputs(side)),
+                np.sqrt(_LEARNT_WEIGHT) * embedding(standardised(side)),
+            ],
+            dtype=float,
+        )
+        for side in (a, b)
+    )
 
-    a, b = np.split(_standardise(np.vstack([a, b])), [len(a)])
+    a, b = np.split(standardised(np.vstack([a, b])), [len(a)])
     if weight := _weight_of_copying(a[sample_a], b):
         left, right = np.hstack([left, weight * a]), np.hstack([right, weight * b])
 
@@ -78,10 +94,6 @@ def _rehearse(graphs: Graphs, rng: np.random.Generator) -> tuple[Floats, Floats]
     return np.vstack(first), np.vstack(second)
 
 
-def _standardise(traits: Floats) -> Floats:
-    return (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-3)
-
-
 def _closeness(left: Floats, right: Floats) -> Floats:
     """Minus half the squared distance between each row of `left` and each of `right`."""
     return left @ right.T - (left**2).sum(axis=1)[:, None] / 2 - (right**2).sum(axis=1) / 2
@@ -112,7 +124,7 @@ def _balance(left: Floats, right: Floats, sample: np.ndarray) -> Floats:
     """
 
     def odds(scores: Floats) -> Floats:
-        return np.exp(np.maximum(scores, -60))
+        return np.exp(np.clip(scores, -60, 60))
 
     scores = _closeness(left, right[sample])
     best = scores.max(axis=1, keepdims=True)

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.network import on_one_blas_thread
 from linkcore.core.parallel import report_progress
 
 _SCORES_AT_ONCE = 4_000_000
-on_one_blas_thread = threadpool_limits.wrap(1, "blas")
-"""The matrices here are thin, and on a busy machine BLAS threads mostly wait for one another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +99,9 @@ def true_ranks(similarity: Similarity, people: Ints, right: Ints) -> Ranks:
 
 @on_one_blas_thread
 def best_candidates(similarity: Similarity, people: int, seed: int) -> tuple[Ints, Floats]:
-    """Each person's best candidate, ties settled by lot, and its lead over the next best."""
+    """Each person's best candidate and its lead over the next best. Ties are settled at random."""
     rng = np.random.default_rng(seed)
-    lots = rng.permutation(similarity.candidates).astype(np.int32) + 1
+    tie_keys = rng.permutation(similarity.candidates).astype(np.int32) + 1
     best, margin = np.zeros(people, np.int64), np.zeros(people)
     for block, scores in similarity.blocks(np.arange(people)):
         chosen = scores.argmax(axis=1)
@@ -114,6 +112,6 @@ def best_candidates(similarity: Similarity, people: int, seed: int) -> tuple[Int
         scores[own] = top
         tied = lead <= similarity.tolerance
         equals = scores[tied] >= top[tied, None] - similarity.tolerance
-        chosen[tied] = (equals * lots).argmax(axis=1)
+        chosen[tied] = (equals * tie_keys).argmax(axis=1)
         best[block], margin[block] = chosen, np.where(tied, 0, lead)
     return best, margin

@@ -20,7 +20,7 @@ class ShapeRanking:
     best: Ints
     """The released person who is most alike, or -1 if nobody was released."""
     margin: Floats
-    """The log-odds of that candidate against the next best. 0 means a tie, settled by lot."""
+    """The log-odds of that candidate against the next best. 0 means a tie, settled at random."""
     similarity: Similarity
 
     def true_ranks(self, known: Ints, released: Ints) -> Ranks:

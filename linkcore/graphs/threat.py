@@ -1,4 +1,4 @@
-"""The slides' threat model: the attacker holds named graphs, and must name anonymous ones."""
+"""Privacy loss: an attacker who knows whose some graphs are must name the owners of others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

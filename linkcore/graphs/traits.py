@@ -15,6 +15,35 @@ _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 """Places are grouped by rank: the first, the second, … the 5th and 6th, the 7th to 9th, and on."""
 _HUB_BANDS = np.array([1, 2, 3, 5, 10])
 _EDGE_BANDS = np.array([1, 2, 3, 4, 6, 9])
+_STEPS_FROM_HUB, _ROW_LENGTHS = 5, (3, 4, 6)
+_HUBS = range(len(_HUB_BANDS) + 1)
+NAMES = [
+    "visits",
+    "places",
+    "edges",
+    *(f"at places visited at most {most} times" for most in (1, 2, 4, 8)),
+    *(f"at places seen again in {draws} visits" for draws in (1, 4, 16, 64)),
+    *(f"at places of band {band}" for band in range(len(_PLACE_BANDS) + 1)),
+    *(f"{how} in {draws} moves" for draws in (1, 8, 64) for how in ("repeated", "reversed")),
+    "predictable from the origin",
+    "predictable from the destination",
+    "there and back",
+    "straight back",
+    "one way",
+    "between places visited once",
+    "outings to places visited once",
+    *(f"between hubs {i} and {j}" for i in _HUBS for j in _HUBS[i:]),
+    *(f"on edges of band {band}" for band in range(len(_EDGE_BANDS) + 1)),
+    *(f"{what} from hub {hub}" for what in ("there and back", "predictable") for hub in _HUBS),
+    *(f"{what} of hub {hub}" for what in ("neighbours", "triangles") for hub in _HUBS),
+    *(f"{steps} steps from the busiest place" for steps in range(1, _STEPS_FROM_HUB + 1)),
+    *(f"in a row of {length} places visited once" for length in _ROW_LENGTHS),
+]
+"""The columns of `measure_traits`."""
+
+
+def standardised(traits: Floats) -> Floats:
+    return (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-3)
 
 
 def by_weight_alone(graphs: Graphs) -> Graphs:
@@ -51,9 +80,8 @@ def measure_traits(graphs: Graphs) -> Floats:
     visits = _visits(graphs)
     total = np.maximum(graphs.sums(visits), 1)
     sizes = np.log([total, np.maximum(graphs.sizes, 1), graphs.edge_counts + 1]).T
-    shares = np.column_stack(
-        [*_of_places(graphs, visits, total), *_of_moves(graphs, visits, total)]
-    )
+    of_places, of_moves = _of_places(graphs, visits, total), _of_moves(graphs, visits, total)
+    shares = np.column_stack([*of_places, *of_moves, *_of_paths(graphs, visits)])
     return np.column_stack([sizes, np.sqrt(shares / total[:, None])])
 
 
@@ -105,6 +133,27 @@ def _of_moves(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
         _by_band(people, owner, hub[source], hubs, there_and_back),
         _by_band(people, owner, hub[source], hubs, onward),
     ]
+
+
+def _of_paths(graphs: Graphs, visits: Ints) -> list[Floats]:
+    """How round trips are shaped: short loops, long tours, and rows of places never seen again."""
+    rank, edges = positions_within(graphs.sizes), graphs.weights.sign().astype(np.float32)
+    hub = np.searchsorted(_HUB_BANDS, rank, "right")
+    triangles = ((edges @ edges) * edges.T).sum(axis=1)
+    columns = [
+        _by_band(len(graphs), graphs.owner, hub, len(_HUBS), values)
+        for values in (graphs.degrees(), triangles)
+    ]
+    reached = rank == 0
+    for _ in range(_STEPS_FROM_HUB):
+        further = (edges @ reached + edges.T @ reached > 0) & ~reached
+        columns.append(graphs.sums(further * visits))
+        reached |= further
+    in_row = rare = visits == 1
+    for length in range(2, max(_ROW_LENGTHS) + 1):
+        in_row = rare & (edges @ in_row > 0)
+        columns += [graphs.sums(in_row)] * (length in _ROW_LENGTHS)
+    return columns
 
 
 def _by_band(people: int, owner: Ints, band: Ints, bands: int, values: Floats | Ints) -> Floats:

@@ -89,7 +89,7 @@ def track(
     title: str,
     rng: np.random.Generator,
 ) -> Study:
-    """Two files of the first `hours`. Anyone whom a tracker never records is missing from its file."""
+    """Two files of the first `hours`. Each lacks anyone whom its tracker never records."""
     if not hours > 0:
         raise SettingsError("The period must be longer than nothing.")
 

@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from linkcore.linkage.attacks import run_attack
+from linkcore.linkage.engine.assignment import assign
 from linkcore.linkage.engine.matching import best_matching
 from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
 from linkcore.linkage.paper.poisson import pair_scores
@@ -118,3 +119,13 @@ def test_a_matching_cut_short_reports_a_true_bound():
         assert best_total(full) - total <= pairs.shortfall + 1e-5
         short += best_total(full) - total > 1
     assert short
+
+
+def test_a_solver_cut_short_reports_a_true_bound():
+    rng = np.random.default_rng(0)
+    weights, worth = rng.random((30, 50)), 3 * rng.random(50)
+    whole, hasty = (assign(csr_array(weights), worth, effort) for effort in (np.inf, 0))
+    best = best_total(weights + worth) - worth.sum()
+    assert whole.value == pytest.approx(best, abs=1e-5)
+    assert hasty.effort < whole.effort
+    assert hasty.value < best <= hasty.bound

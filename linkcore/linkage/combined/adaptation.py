@@ -101,6 +101,8 @@ def _discriminant(features: Floats, chance: Floats) -> tuple[Network, float]:
         weight = ((weight + 1e-12) / (weight + 1e-12).sum()).astype(np.float32)
         means.append(weight @ sample)
         deviations = (sample - means[-1]) * np.sqrt(weight)[:, None]
+        # Products of tinier numbers are subnormal, on which the processor is many times slower.
+        deviations[np.abs(deviations) < 1e-12] = 0
         scatter += deviations.T @ deviations / 2
     scatter += np.diag(0.1 * np.diag(scatter) + 0.01)
     direction = np.linalg.solve(scatter, means[0] - means[1])

@@ -64,6 +64,7 @@ EVENT_NAMES = [
     "days within 48 h",
     "days within 480 h",
     "same minute of another hour",
+    *(f"gap to their visit near {SCALE_NAMES[k]}" for k in (3, 5, 6)),
     "gap to nearer event",
     "gap to further event",
     "distance to nearer event",
@@ -118,7 +119,7 @@ def measure_events(ours: Events, events: Ints, theirs: Events, them: Ints) -> Fl
 def _near(
     ours: Floats, i: int, theirs: Floats, low: int, weights: Floats, out: Floats, row: int
 ) -> None:
-    """The weight of their positions, from `low` on, near our position i; and the least distance²."""
+    """The weight of their positions, from `low` on, near our position i; then the least d²."""
     x, y, z = ours[0, i], ours[1, i], ours[2, i]
     one, zero = np.float32(1), np.float32(0)
     m0 = m1 = m2 = m3 = m4 = m5 = m6 = m7 = zero
@@ -312,6 +313,7 @@ def _route_fit(d2: float, spread: float, crowd: Floats, place: int) -> np.float3
 def _events(
     ours: Events, events: Ints, theirs: Events, them: Ints, scratch: Floats, out: Floats
 ) -> None:
+    never = np.float32(1e5)
     for row in range(len(events)):
         event, low, high = events[row], theirs.starts[them[row]], theirs.starts[them[row] + 1]
         hour = ours.hour[event]
@@ -319,6 +321,7 @@ def _events(
         begin = max(after - _WINDOW, low)
         weights = scratch[: min(after + _WINDOW, high) - begin]
         lately = two_days = three_weeks = on_the_hour = np.float32(0)
+        street = town = region = never
         for j in range(len(weights)):
             at = np.uint64(begin + j)
             gap, day = np.float32(abs(theirs.hour[at] - hour)), theirs.weight[at] ** 2
@@ -328,6 +331,10 @@ def _events(
             three_weeks += day * (gap < 480)
             # One post to two services, of which one has the wrong time zone.
             on_the_hour += (gap < 12) & (abs(gap - np.rint(gap)) < 0.04)
+            d2 = _distance2(ours.position, event, theirs.position, begin + j)
+            street = min(street, gap if d2 * _REACH[3] < 1 else never)
+            town = min(town, gap if d2 * _REACH[5] < 1 else never)
+            region = min(region, gap if d2 * _REACH[6] < 1 else never)
         _near(ours.position, event, theirs.position, begin, weights, out, row)
         for k in range(_SCALES):
             out[row, k] /= lately
@@ -340,6 +347,9 @@ def _events(
             np.float64(two_days),
             np.float64(three_weeks),
             np.float64(on_the_hour),
+            np.float64(street),
+            np.float64(town),
+            np.float64(region),
             abs(theirs.hour[nearer] - hour),
             abs(theirs.hour[further] - hour) if earlier < later else 1e5,
             _distance2(ours.position, event, theirs.position, nearer),

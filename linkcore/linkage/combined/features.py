@@ -86,6 +86,7 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Describer:
+    traces: TracePair
     sides: tuple[Side, Side]
     context: Floats
     """The values of `FILE_CONTEXT`."""
@@ -94,10 +95,10 @@ class Describer:
     def of(cls, traces: TracePair) -> "Describer":
         first, second = map_blocks(Side.of, traces.sides, "Tracing")
         context = traces.by_place, 10 * traces.same_period, traces.spots.zoom - 1
-        return cls((first, second), np.array(context, np.float32))
+        return cls(traces, (first, second), np.array(context, np.float32))
 
     def busier_first(self, a: Ints, b: Ints) -> np.ndarray:
-        """Which pairs to turn round. The quieter account leads, so the files' order is no matter."""
+        """Which pairs to turn round, so that the quieter account leads in either order of files."""
         return self.sides[0].event_counts[a] > self.sides[1].event_counts[b]
 
     def features(self, a: Ints, b: Ints) -> Floats:

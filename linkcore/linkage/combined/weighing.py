@@ -1,6 +1,7 @@
-"""From candidates to plausible pairs with a likelihood ratio each, spending effort on the doubtful."""
+"""Gives candidates a likelihood ratio each, and picks those that deserve more work."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,10 +9,12 @@ from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.network import Network
 from linkcore.core.parallel import report_progress
 from linkcore.core.runs import lead_over_rivals
-from linkcore.linkage.combined.features import Describer, describe_pairs
+from linkcore.linkage.combined.features import NAMES, Describer, describe_pairs
 from linkcore.linkage.engine.beliefs import believe
 
-_FIRST_RANKS = 3
+_STAGES = (0, 3, 10, np.inf)
+"""Candidates are scored in stages, which these ranks divide."""
+_HOPELESS_OVERLAP = 0.002
 _SETTLED_LEAD, _SETTLED_LOG_ODDS = 7.0, 4.0
 _ASSUMED_OVERLAP = 0.6
 _PLAUSIBLE_FROM, _DOUBTFUL_FROM, _DOUBTFUL_TO = -8.0, -5.5, 7.0
@@ -50,23 +53,38 @@ class Candidates:
 def score_candidates(
     describer: Describer, network: Network, a: Ints, b: Ints, rank: Ints
 ) -> Candidates:
-    """Score everyone's first few candidates, and the rest only for people who are still open."""
-    people = len(describer.sides[0].days), len(describer.sides[1].days)
+    """Score everyone's first few candidates, and later ones only for people who are still open.
 
-    def score(rows: Flags) -> Candidates:
+    If the better candidates show no sign that anyone is in both files, the worst are left out.
+    """
+    people = describer.traces.people
+    found = Candidates(a[:0], b[:0], np.zeros((0, len(NAMES)), np.float16), np.zeros(0), people)
+    for low, high in pairwise(_STAGES):
+        if high == np.inf and _is_hopeless(found):
+            break
+        settled = found.take(_is_settled(found))
+        rows = (rank >= low) & (rank < high) & ~np.isin(a, settled.a) & ~np.isin(b, settled.b)
         features = describe_pairs(describer, a[rows], b[rows])
         report_progress("Weighing the evidence", 0.0)
-        return Candidates(a[rows], b[rows], features, network(features)[:, 0], people)
+        found = Candidates(
+            np.append(found.a, a[rows]),
+            np.append(found.b, b[rows]),
+            np.vstack([found.features, features]),
+            np.append(found.log_ratio, network(features)),
+            people,
+        )
+    return found
 
-    early = score(rank < _FIRST_RANKS)
-    settled = (early.leads(early.log_ratio).min(axis=0) >= _SETTLED_LEAD) & (
-        early.log_ratio >= np.log(max(people)) + _SETTLED_LOG_ODDS
-    )
-    is_open = ~np.isin(a, early.a[settled]) & ~np.isin(b, early.b[settled])
-    late = score((rank >= _FIRST_RANKS) & is_open)
-    columns = ((each.a, each.b, each.features, each.log_ratio) for each in (early, late))
-    first, second, features, log_ratio = map(np.concatenate, zip(*columns, strict=True))
-    return Candidates(first, second, features, log_ratio, people)
+
+def _is_settled(found: Candidates) -> Flags:
+    """Whether each pair is likely, and far ahead of both its people's other candidates."""
+    is_likely = found.log_ratio >= np.log(max(found.people)) + _SETTLED_LOG_ODDS
+    return is_likely & (found.leads(found.log_ratio).min(axis=0) >= _SETTLED_LEAD)
+
+
+def _is_hopeless(found: Candidates) -> bool:
+    overlap = believe(found.log_ratio, found.a, found.b, found.people).overlap
+    return overlap < _HOPELESS_OVERLAP * min(found.people)
 
 
 def narrow(found: Candidates, log_odds: Floats) -> tuple[Candidates, Ints]:

@@ -35,16 +35,19 @@ class Assignment:
     """The weight of its edges, less the worth of the items left over."""
     bound: float = math.inf
     """No assignment on this graph has a higher value."""
+    effort: int = 0
+    """How many edges the searches looked at."""
 
 
-def assign(graph: csr_array, worth: Floats) -> Assignment:
+def assign(graph: csr_array, worth: Floats, most_effort: float = math.inf) -> Assignment:
     """Maximise the edges' weights plus the `worth` of the items taken.
 
     Every bidder takes an item: one that has no edge takes the worthiest that is left, and is
     reported as unassigned. With as many items as bidders, worth therefore makes no difference.
     With more, it acts as a reserve price, `level` − worth, and the level is sought at which
     exactly the surplus items stay unsold. Prices only rise with the level, so each trial continues
-    from the last one that was too low.
+    from the last one that was too low. No trial starts once `most_effort` has been spent, and
+    `bound` then says how far from the best the result may be.
     """
     bidders, items = graph.shape
     surplus = items - bidders
@@ -53,14 +56,14 @@ def assign(graph: csr_array, worth: Floats) -> Assignment:
     level = low = np.sort(worth)[surplus]
     high = np.inf
     trial = base = _raise_reserve(graph, empty, np.maximum(level - worth, 0), np.arange(bidders))
-    best = empty
+    best, effort = empty, trial.effort
     for step in range(_MOST_STEPS):
         unsold = np.sort(worth[trial.owner < 0])
         value = graph.data[trial.edge[trial.edge >= 0]].sum() - unsold[:surplus].sum()
         gap = np.maximum(level - unsold, 0).sum() - (level - unsold[:surplus]).sum()
         if gap < best.bound - best.value:
             best = replace(trial, value=value, bound=value + gap)
-        if gap <= _TIE_BREAK * items:
+        if gap <= _TIE_BREAK * items or effort > most_effort:
             break
         guess = unsold[surplus - 1]
         if guess > level:
@@ -69,7 +72,8 @@ def assign(graph: csr_array, worth: Floats) -> Assignment:
             high = level
         level = guess if low < guess < high and (step % 2 or high == np.inf) else (low + high) / 2
         trial = _raise_reserve(graph, base, np.maximum(level - worth, 0), np.arange(0))
-    return best
+        effort += trial.effort
+    return replace(best, effort=effort)
 
 
 def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: Ints) -> Assignment:
@@ -79,12 +83,13 @@ def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: In
     waiting = np.concatenate([new, owner[dearer]])
     edge[waiting], owner[dearer] = -1, -1
     price = np.maximum(start.price, reserve)
-    by_bidder, by_item = _arrays(graph), None
+    by_bidder, by_item, state = _arrays(graph), None, (edge, owner, price, profit)
+    effort = 0
     while True:
-        seated = _seat(by_bidder, waiting, (edge, owner, price, profit), _PATIENCE * graph.nnz)
-        waiting = waiting[seated:]
+        seated, spent = _seat(by_bidder, waiting, state, _PATIENCE * graph.nnz)
+        waiting, effort = waiting[seated:], effort + spent
         if len(waiting) == 0:
-            return Assignment(edge, owner, price, profit)
+            return Assignment(*state, effort=effort)
         by_item = by_item or _arrays(graph.tocsc())
         _raise_prices(by_item, owner, price, profit)
 
@@ -125,20 +130,21 @@ def _raise_prices(by_item: _Graph, owner: Ints, price: Floats, profit: Floats) -
 
 @compiled
 def _seat(
-    graph: _Graph, waiting: Ints, state: tuple[Ints, Ints, Floats, Floats], effort: int
-) -> int:
+    graph: _Graph, waiting: Ints, state: tuple[Ints, Ints, Floats, Floats], most: int
+) -> tuple[int, int]:
     """Add bidders one at a time, each along the chain of displacements that loses least.
 
-    Stops early once `effort` edges have been looked at, and returns the number added.
+    Stops early once `most` edges have been looked at. Returns the bidders added and those edges.
     """
     starts, items, weights = graph
     edge, owner, price, profit = state
     loss = np.full(len(owner), np.inf)
     via_edge, via_bidder = np.empty(len(owner), np.int64), np.empty(len(owner), np.int64)
     reached = np.empty(len(owner), np.int64)
+    effort = 0
     for seated, newcomer in enumerate(waiting):
-        if effort < 0:
-            return seated
+        if effort > most:
+            return seated, effort
         count = 0
         queue = [(-np.inf, 0)]
         queue.pop()
@@ -149,7 +155,7 @@ def _seat(
             if so_far < least:
                 least, last_item, quitter = so_far, -1, bidder
             floor = -np.inf if bidder == newcomer else loss[items[edge[bidder]]]
-            effort -= starts[bidder + 1] - starts[bidder]
+            effort += starts[bidder + 1] - starts[bidder]
             for j in range(starts[bidder], starts[bidder + 1]):
                 item: Any = np.int64(items[j])
                 cost = max(so_far + price[item] - weights[j], floor)
@@ -181,4 +187,4 @@ def _seat(
             vacated = -1 if bidder == newcomer else items[edge[bidder]]
             edge[bidder], owner[last_item] = via_edge[last_item], bidder
             last_item = vacated
-    return len(waiting)
+    return len(waiting), effort

@@ -58,17 +58,22 @@ def given_rivals(log_odds: Floats, a: Ints, b: Ints, people: tuple[int, int]) ->
 
 
 @compiled
-def _pass_messages(odds: Floats, person: Ints, people: int, heard: Floats, free: Floats) -> float:
-    """Set `free` to the chance that each pair's person has no other partner; sum the beliefs."""
+def _pass_messages(
+    odds: Floats, person: Ints, people: int, partner_free: Floats, free: Floats
+) -> float:
+    """Set `free` to the chance that each pair's person has no other partner; sum the beliefs.
+
+    `partner_free` holds the same chance for the pair's person in the other file.
+    """
     # The strongest demand is kept apart from the rest, which its rounding error would swamp.
     strongest, rest = np.zeros(people), np.ones(people)
     for pair in range(len(odds)):
-        own = odds[pair] * heard[pair]
+        own = odds[pair] * partner_free[pair]
         rest[person[pair]] += min(own, strongest[person[pair]])
         strongest[person[pair]] = max(own, strongest[person[pair]])
     total = 0.0
     for pair in range(len(odds)):
-        own = odds[pair] * heard[pair]
+        own = odds[pair] * partner_free[pair]
         others = strongest[person[pair]] - own + rest[person[pair]]
         free[pair] = 1 / others
         total += own / (others + own)

@@ -17,6 +17,9 @@ _TOLERANCE = 1e-8
 _PROOF_WORK = 4e9
 _PROVED_UP_TO = 50_000
 """Above this many people, the rounds after the first take long and change almost no link."""
+_LEAST_EFFORT, _EFFORT_PER_PERSON = 1e8, 30_000
+"""Edges that the solver may look at. Only a crowd of people who all look alike needs more, and
+their best matching is no likelier to be right than a good one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +48,11 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
 
     It is solved on a few candidates a row. The dual variables then show which rows might do better
     with others; those are scanned again, for at most `rounds` rounds (by default, as many as are
-    affordable) or until none can. `row_scale` must be 1.
+    affordable) or until none can. Unless `rounds` is infinite, the solver's effort is limited too.
+    `row_scale` must be 1.
     """
+    effort = max(_LEAST_EFFORT, _EFFORT_PER_PERSON * min(scores.shape))
+    effort = math.inf if rounds == math.inf else effort
     if rounds is None:
         affordable = _PROOF_WORK // max(scores.row_work.sum(), 1)
         rounds = max(affordable, 1) if min(scores.shape) <= _PROVED_UP_TO else 1
@@ -57,11 +63,12 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
     tolerance = _TOLERANCE * sum(scores.shape)
     bound = math.inf
     while True:
-        chosen, row_duals, column_duals, result = _solve(scores, graph)
+        chosen, row_duals, column_duals, result = _solve(scores, graph, effort)
+        effort -= result.effort
         gains = first.ceiling + (handicap - column_duals).max() - row_duals
         doubtful = np.flatnonzero(gains > 0)
         bound = min(bound, result.bound + gains[doubtful].sum())
-        if rounds < 1 or bound <= result.bound + tolerance:
+        if rounds < 1 or effort < 0 or bound <= result.bound + tolerance:
             break
         keep = _candidate_count(keep, len(doubtful))
         again = scan(scores, doubtful, column_duals, keep)
@@ -90,7 +97,7 @@ def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
 
 
 def _solve(
-    scores: SparseScores, graph: csr_array
+    scores: SparseScores, graph: csr_array, most_effort: float
 ) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, Assignment]:
     """The best matching in the graph, the duals of the rows and columns, and its worth."""
     step = 1 if scores.shape[0] <= scores.shape[1] else -1
@@ -98,7 +105,7 @@ def _solve(
     _, worth = (scores.row_term, scores.column_term)[::step]
     graph = graph if step == 1 else graph.T.tocsr()
     item_people = np.argsort(item_keys)
-    result = assign(graph, worth[item_people])
+    result = assign(graph, worth[item_people], most_effort)
     edge = result.edge[bidder_keys]
     winners = np.flatnonzero(edge >= 0)
     rows, columns = (winners, item_people[graph.indices[edge[winners]]])[::step]
