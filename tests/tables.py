@@ -6,6 +6,7 @@ import json
 import pandas as pd
 
 import linkcore
+from linkcore.records.zoning import Squares
 from linkcore.release.export import export_bytes
 from linkcore.release.method import Method
 from linkcore.release.protections import Protections
@@ -15,6 +16,10 @@ from linkcore.release.publish import publish
 def rows_of(records):
     frame = records.to_frame()
     return frame.astype({"user": str})
+
+
+def cells_of(frame, cell_m):
+    return Squares(cell_m).keys(frame.lat.to_numpy(), frame.lon.to_numpy())
 
 
 def stays(user, lat, lon, start, count, every="1min"):

@@ -12,12 +12,13 @@ _SLIGHT = 0.3
 """Two separate crowds would give differences whose mean square is about twice the mean count."""
 
 
-def differences(new: pd.DataFrame, old: pd.DataFrame) -> Ints:
+def differences(new: pd.DataFrame, old: pd.DataFrame, nested_only: bool = False) -> Ints:
     """For each row of `new`, its count less the same figure's in `old`; 0 if that is not known.
 
     Both tables hold text, and a `count`. The finer is summed into the other's figures, and the
     difference stands in the first of the rows that make one up. Nothing is returned for tables
-    that count different events, as their differences are nobody.
+    that count different events, as their differences are nobody. With `nested_only`, one table
+    must seem to count all that the other does, so that their difference is a table of counts too.
     """
     found = np.zeros(len(new), np.int64)
     keys = [name for name in new.columns if name in old.columns and name != "count"]
@@ -32,18 +33,21 @@ def differences(new: pd.DataFrame, old: pd.DataFrame) -> Ints:
             for at, table in ((here, ours), (there, theirs))
         ]
         is_shared, gap = (sums[0] > 0) & (sums[1] > 0), (sums[0] - sums[1]).astype(np.int64)
-        if is_shared.any() and _is_of_one_crowd(gap[is_shared], sums[0][is_shared]):
+        if is_shared.any() and (
+            _is_one_sided(gap[is_shared])
+            or (not nested_only and _is_slight(gap[is_shared], sums[0][is_shared]))
+        ):
             figures, first = np.unique(here, return_index=True)
             found[first] = np.where(found[first] == 0, (gap * is_shared)[figures], found[first])
     return found
 
 
-def _is_of_one_crowd(gap: Ints, count: np.ndarray) -> bool:
-    is_one_sided = max((gap >= 0).mean(), (gap <= 0).mean()) >= _ONE_SIDED
-    return bool(
-        is_one_sided
-        or (np.median(gap**2 / count) < _SLIGHT / 2 and (gap**2).sum() < _SLIGHT * count.sum())
-    )
+def _is_one_sided(gap: Ints) -> bool:
+    return bool(max((gap >= 0).mean(), (gap <= 0).mean()) >= _ONE_SIDED)
+
+
+def _is_slight(gap: Ints, count: np.ndarray) -> bool:
+    return bool(np.median(gap**2 / count) < _SLIGHT / 2 and (gap**2).sum() < _SLIGHT * count.sum())
 
 
 def _as_in(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

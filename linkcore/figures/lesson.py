@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from linkcore.core.arrays import Flags, Ints
 from linkcore.figures.theme import BLUE, GREEN, NEUTRAL, ORANGE, PINK
@@ -13,6 +14,7 @@ from linkcore.lesson.six_people import ACCOUNTS, DAYS, PEOPLE, PLACES, UNSEEN, P
 
 PLACE_COLOURS = (ORANGE, PINK, BLUE)
 _ROUTINE_COLOURS = (BLUE, ORANGE, GREEN)
+_MAP_KM = 11.5
 _COMPASS = "east north-east north north-west west south-west south south-east"
 
 
@@ -37,6 +39,24 @@ def crowd(marked: Flags) -> str:
     kind = "lt-crowd lt-few" if marked.sum() <= 20 else "lt-crowd"
     label = f"{marked.sum()} of {len(marked)} people marked"
     return f'<div class="{kind}" role="img" aria-label="{label}">{dots}</div>'
+
+
+def count_map(squares: pd.DataFrame, mark_lone: bool) -> str:
+    """The counts of the town's middle, each in its square."""
+    busiest, parts = squares["count"].max(), []
+    for count, size_km, at_km in squares[["count", "size_km", "position_km"]].itertuples(False):
+        if max(abs(at_km.real), abs(at_km.imag)) + size_km / 2 > _MAP_KM / 2:
+            continue
+        left, top, side = (
+            100 * km / _MAP_KM
+            for km in (at_km.real - size_km / 2, -at_km.imag - size_km / 2, size_km)
+        )
+        kind = ' class="lt-on"' * (mark_lone and count == 1)
+        parts.append(
+            f'<span{kind} style="left:{50 + left:.1f}%;top:{50 + top:.1f}%;width:{side:.1f}%;'
+            f'--busy:{15 + 55 * (count / busiest) ** 0.5:.0f}%">{count}</span>'
+        )
+    return f'<div class="lt-counts" role="img" aria-label="A map of counts">{"".join(parts)}</div>'
 
 
 def points_key(puzzle: Puzzle) -> str:

@@ -95,7 +95,7 @@ class Period:
         """
         starts = pd.to_datetime(stamp_us, unit="us")
         if self.name == "weekday":
-            return np.array(_WEEKDAYS, object)[starts.weekday]
+            return np.array(_WEEKDAYS, object)[starts.day_of_week]
         return np.asarray(starts.strftime(PERIODS[self.name].label), object)
 
     def stamps_of(self, labels: Texts) -> Ints:

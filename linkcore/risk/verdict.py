@@ -10,6 +10,7 @@ from linkcore.records.table import Records
 from linkcore.release.kinds.groups import people_in
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count, Finding
+from linkcore.risk.differences import undone_minimums
 from linkcore.risk.scene import Scene
 
 Verdict = Literal["above_threshold", "below_threshold", "cannot_assess"]
@@ -72,7 +73,7 @@ def obstacles_in(scene: Scene, settings: RiskSettings) -> list[str]:
             or (scene.method.kind == "traces" and not earlier.traces)
         )
     ]
-    return obstacles + list(_telling_columns(scene))
+    return [*obstacles, *undone_minimums(scene), *_telling_columns(scene)]
 
 
 @kept_with_first

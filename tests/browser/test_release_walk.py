@@ -19,9 +19,7 @@ def slide(visitor, name, stops):
 
 
 def download(visitor, label):
-    with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name=label).click()
-    return started.value.path().read_bytes()
+    return visitor.download(label).path().read_bytes()
 
 
 def verdict(visitor):
@@ -38,7 +36,11 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
     visitor.go_to("Verdict")
     assert verdict(visitor) == "Above your threshold"
 
+    assert "Do not share this" in visitor.text() and "Go on to" not in visitor.text()
+
     visitor.go_to("What if")
+    page.get_by_text("Traces", exact=True).click()
+    visitor.wait_until_idle()
     page.get_by_label("Threshold (% of people)", exact=True).fill("50")
     page.keyboard.press("Enter")
     visitor.wait_until_idle()
@@ -61,3 +63,27 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
 
     assert visitor.errors() == [] and visitor.outside_requests() == []
     visitor.context.close()
+
+
+def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, visit):
+    visitor = visit(server, "")
+    page = visitor.page
+    page.get_by_role("link", name="Find a release that passes").click()
+    page.get_by_role("button", name="Find the best release").click()
+    page.get_by_text("most useful release").wait_for()
+    page.get_by_role("link", name="Go on to the download").click()
+    export = download(visitor, "Download the release")
+    assert list(pd.read_csv(io.BytesIO(export))) == ["lat", "lon", "size_m", "count"]
+    for label in "Download its note", "Download the report":
+        assert hashlib.sha256(export).hexdigest().encode() in download(visitor, label)
+    assert verdict(visitor).startswith("Below your threshold") and visitor.errors() == []
+
+    # A stricter threshold that has been typed, but not entered, must stop the next download.
+    downloads = []
+    page.on("download", downloads.append)
+    page.get_by_label("Threshold (% of people)", exact=True).fill("0.1")
+    page.get_by_role("button", name="Download the release").click()
+    visitor.wait_until_idle(1000)
+    assert not verdict(visitor).startswith("Below")
+    assert [file for file in downloads if file.failure() is None] == []
+    assert parse_plan(download(visitor, "Save the plan")).risk.threshold == 0.001

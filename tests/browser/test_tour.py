@@ -1,5 +1,6 @@
 """The Learn page as a lecturer gives it, in Chromium."""
 
+from linkcore.lesson.counting import counted_towns
 from linkcore.lesson.narrowing import narrowing
 from linkcore.lesson.protecting import TRIALS, try_protection
 from linkcore.lesson.shapes import shapes
@@ -55,6 +56,8 @@ def test_a_clicker_leads_through_every_answer_to_the_end_and_back(server, visit)
             f"{name}: {try_protection(name, trial.strongest).singled_out} of 500"
             for name, trial in TRIALS.items()
         ),
+        f"Plain counts leave {counted_towns()[0].alone} of 500",
+        "differential privacy",
     ]
     assert [answer for answer in answers if answer not in " ".join(seen)] == []
     assert "The end" in seen[-1] and page.locator(".st-key-lesson-forward button").is_disabled()

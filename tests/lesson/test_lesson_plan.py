@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from linkcore.lesson.counting import counted_towns
 from linkcore.lesson.narrowing import narrowing
 from linkcore.lesson.protecting import TRIALS, try_protection
 from linkcore.lesson.shapes import shapes
@@ -18,8 +19,8 @@ def answers(step):
     return [row[-1] for row in ROWS if row[0] == str(step)]
 
 
-def test_the_five_steps_fill_ten_minutes():
-    assert {row[0] for row in ROWS} == set("12345")
+def test_the_six_steps_fill_ten_minutes():
+    assert {row[0] for row in ROWS} == set("123456")
     assert sum(float(row[1]) for row in ROWS) == 10
 
 
@@ -77,3 +78,15 @@ def test_the_protections():
     questions = [row[2] for row in ROWS if row[0] == "5"]
     for question, trial in zip(questions, TRIALS.values(), strict=True):
         assert question.startswith(trial.action.format(trial.strongest))
+
+
+def test_the_counts():
+    plain, large, noisy = counted_towns()
+    assert answers(6) == [
+        f"{plain.alone} of {town().people} are alone in a square",
+        f"{large.alone} are alone, but subtracting finds {large.detected}; "
+        f"{1 - large.heat_map_error:.0%} of the heat map is intact",
+        f"Subtracting finds {noisy.detected}; "
+        f"{1 - noisy.heat_map_error:.0%} of the heat map is intact",
+    ]
+    assert plain.squares["count"].min() == 1 and large.squares["count"].min() >= 10

@@ -9,11 +9,11 @@ import pyogrio
 import pytest
 import shapely
 from pyproj import Transformer
-from tables import boxes, exported, rows_of, stays, town
+from tables import boxes, cells_of, exported, rows_of, stays, town
 
 import linkcore
 from linkcore.core.errors import InputError
-from linkcore.core.geometry import cell_keys
+from linkcore.core.geometry import DEGREE_M
 from linkcore.io.zones import read_zones
 
 LABELS = {
@@ -29,7 +29,7 @@ LABELS = {
 def frame():
     """Over the night when New York's clocks went forward."""
     rows = rows_of(town(60, seed=1, days=35))
-    return rows.assign(place=pd.factorize(cell_keys(rows.lat, rows.lon, 2000.0))[0].astype(str))
+    return rows.assign(place=pd.factorize(cells_of(rows, 2000))[0].astype(str))
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_totals_equal_pandas_in_the_local_calendar(frame, by_place, period, coun
     assert as_dict(table) == expected.to_dict()
 
 
-@pytest.mark.parametrize("count", ["people", "moves"])
+@pytest.mark.parametrize("count", ["people", "trips"])
 def test_flows_equal_pandas(frame, by_place, count):
     moves = frame.assign(to=frame.groupby("user").place.shift(-1)).dropna().query("place != to")
     users = moves.groupby(["place", "to"]).user
@@ -60,18 +60,27 @@ def test_flows_equal_pandas(frame, by_place, count):
     assert as_dict(exported(by_place, "flows", count, min_people=3)) == expected.to_dict()
 
 
-def test_totals_by_cell_equal_pandas(frame):
-    table = exported(linkcore.read(frame.drop(columns="place")), "totals", cell_m=700)
-    expected = frame.groupby(cell_keys(frame.lat, frame.lon, 700.0)).user.nunique()
-    found = zip(cell_keys(table.lat, table.lon, 700.0), table["count"], strict=True)
-    assert dict(found) == expected.to_dict()
+@pytest.mark.parametrize("least", [1, 8])
+def test_totals_by_cell_equal_pandas_on_the_squares_that_the_export_names(frame, least):
+    records = linkcore.read(frame.drop(columns="place"))
+    table = exported(records, "totals", cell_m=700, min_people=least)
+    for square in table.itertuples():
+        north_m = (frame.lat - square.lat) * DEGREE_M
+        east_m = (frame.lon - square.lon) * DEGREE_M * np.cos(np.radians(square.lat))
+        reach = np.maximum(north_m.abs(), east_m.abs()) / (square.size_m / 2)
+        assert frame.user[reach < 0.99].nunique() <= square.count
+        assert frame.user[reach < 1.01].nunique() >= square.count >= least
+    if least == 1:
+        expected = frame.groupby(cells_of(frame, 700)).user.nunique()
+        assert dict(zip(cells_of(table, 700), table["count"], strict=True)) == expected.to_dict()
 
 
 def test_small_cells_are_merged_and_no_figure_is_under_the_minimum():
-    spots = [(50 + 0.01 * (i % 3), 8 + 0.015 * (i // 3)) for i in range(9)]
-    rows = [stays(f"{i}-{j}", *spot, "2024-06-01", 1) for i, spot in enumerate(spots) for j in "ab"]
+    """Two people in each of 16 by 16 cells."""
+    spots = [(50 + 0.009 * (i % 16), 8 + 0.014 * (i // 16)) for i in range(256)]
+    rows = [stays(f"{i}-{j}", *spot, "2024-06-01", 2) for i, spot in enumerate(spots) for j in "ab"]
     table = exported(linkcore.read(pd.concat(rows)), "totals", cell_m=1000, min_people=5)
-    assert table["count"].min() >= 5 and table["count"].sum() >= 12
+    assert table["count"].min() >= 5 and table["count"].sum() >= 400
     assert table.size_m.min() > 1000
 
 

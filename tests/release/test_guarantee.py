@@ -80,7 +80,7 @@ def test_the_same_audit_catches_noise_without_a_bound(zones, monkeypatch):
         return np.rint(matrix.sum(axis=0) * 2**16 / length).astype(np.int64)
 
     monkeypatch.setattr(noise, "bounded", unbounded)
-    assert least_epsilon(zones, 150) > 1
+    assert least_epsilon(zones, 500) > 1
 
 
 def test_the_guarantee_is_what_the_gaussian_curve_gives():
@@ -97,4 +97,5 @@ def test_two_exports_are_different_draws_and_close_to_the_truth(frame):
     records = linkcore.read(frame)
     first, second = (exported(records, "totals", cell_m=5000, epsilon=2) for _ in range(2))
     assert not first.equals(second)
-    assert linkcore.assess(records, release="totals", cell_m=5000, epsilon=2).usefulness.loss < 0.3
+    review = linkcore.assess(records, release="totals", cell_m=5000, epsilon=2)
+    assert review.usefulness.figure_error < 0.3

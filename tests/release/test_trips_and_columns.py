@@ -6,6 +6,8 @@ import pytest
 from tables import exported, rows_of, town
 
 import linkcore
+from linkcore.release.plan import Plan
+from linkcore.release.settings import RiskSettings
 from linkcore.risk.wording import lead_sentence, reasons
 
 
@@ -76,7 +78,8 @@ def test_free_text_or_a_near_id_cannot_pass(kind, column):
     rows["serial"] = [f"SN{n}" for n in number]
     rows["comment"] = [f"rang about the bill, and said to ask for flat {n % 40}" for n in number]
     records = linkcore.read(rows, keep=[column])
-    review = linkcore.assess(records, release=kind, cell_m=50_000, period="month", threshold=0.9)
+    plan = Plan(RiskSettings(threshold=0.9, attackers=("acquaintance", "partner")))
+    review = linkcore.assess(records, plan=plan, release=kind, cell_m=5000, period="month")
     assert not review.has_passed
     assert column in " ".join(review.assessment.obstacles)
 

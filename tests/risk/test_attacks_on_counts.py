@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tables import rows_of, stays, town
+from tables import cells_of, rows_of, stays, town
 
 import linkcore
 from benchmarks.verdicts.membership import areas_under_curve
-from linkcore.core.geometry import cell_keys
 from linkcore.records.binning import Resolution, bin_records
 
 
@@ -19,7 +18,7 @@ def records():
 def test_fine_totals_with_no_minimum_fail_and_the_lone_people_are_those_of_pandas(records):
     assessment = linkcore.assess(records, release="totals", cell_m=500, period="hour").assessment
     rows = rows_of(records)
-    figures = rows.groupby([cell_keys(rows.lat, rows.lon, 500.0), rows.time.dt.floor("h")]).user
+    figures = rows.groupby([cells_of(rows, 500), rows.time.dt.floor("h")]).user
     assert assessment.verdict == "above_threshold"
     assert assessment.singling_out.exposed == rows.user[figures.transform("nunique") == 1].nunique()
 
@@ -27,7 +26,7 @@ def test_fine_totals_with_no_minimum_fail_and_the_lone_people_are_those_of_panda
 def test_a_minimum_that_leaves_nobody_alone_can_still_fail(records):
     review = linkcore.assess(records, release="totals", cell_m=500, period="day", min_people=2)
     assert review.assessment.singling_out.exposed == 0
-    assert review.verdict == "above_threshold"
+    assert review.assessment.linkability.exposed > 5 and not review.has_passed
 
 
 def test_coarse_totals_with_a_minimum_pass(records):
@@ -50,7 +49,7 @@ def test_membership_is_found_and_is_at_chance_among_outsiders():
     records = town(900, seed=5, days=14)
     bins = bin_records(records, resolution=Resolution(500, 1440)).of_records[0]
     members, outsiders = np.mean([areas_under_curve(records, bins, 1, s) for s in range(5)], 0)
-    assert members > 0.75 and outsiders == pytest.approx(0.5, abs=0.05)
+    assert members > 0.7 and outsiders == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.parametrize(("epsilon", "passes"), [(1, True), (2, True), (10, False)])

@@ -6,6 +6,10 @@ from tables import rows_of, town
 
 import linkcore
 from linkcore.core.errors import InputError
+from linkcore.release.plan import Plan
+from linkcore.release.protections import Protections
+from linkcore.release.settings import RiskSettings
+from linkcore.risk.wording import guarantee_sentence
 
 TOTALS = {"release": "totals", "count": "records", "cell_m": 1000, "min_people": 10}
 
@@ -25,16 +29,20 @@ def month():
 @pytest.mark.parametrize("name", ["30.csv", "30.parquet"])
 def test_totals_for_30_and_for_31_days_fail_together(month, tmp_path, name, has_note):
     shorter = month[month.time < month.time.min().floor("D") + pd.Timedelta(days=30)]
-    first = export(
-        linkcore.assess(linkcore.read(shorter), threshold=0.04, **TOTALS), tmp_path / name
-    )
+    first = export(linkcore.assess(linkcore.read(shorter), **TOTALS), tmp_path / name)
     if not has_note:
         (tmp_path / f"{name}.note.txt").unlink()
     records = linkcore.read(month)
-    assert linkcore.assess(records, threshold=0.04, **TOTALS).has_passed
-    together = linkcore.assess(records, threshold=0.04, previous=first, **TOTALS)
-    print(together.assessment.counts)
-    assert together.verdict == "above_threshold"
+    assert linkcore.assess(records, **TOTALS).has_passed
+    together = linkcore.assess(records, previous=first, **TOTALS)
+    assert not together.has_passed and together.assessment.singling_out.exposed > 0
+    assert "undoes the minimum" in together.assessment.obstacles[0]
+
+
+def test_totals_of_separate_weeks_pass_together(month, tmp_path):
+    week = (month.time - month.time.min()).dt.days // 14
+    first = export(linkcore.assess(linkcore.read(month[week == 0]), **TOTALS), tmp_path / "1.csv")
+    assert linkcore.assess(linkcore.read(month[week == 1]), previous=first, **TOTALS).has_passed
 
 
 def test_the_same_totals_again_add_nothing(month, tmp_path):
@@ -45,26 +53,25 @@ def test_the_same_totals_again_add_nothing(month, tmp_path):
 
 def test_two_noisy_draws_of_one_file_fail_together(tmp_path):
     records = town(300, seed=3, days=7)
-    plan = {"noise_m": 10_000, "period": "month", "threshold": 0.2}
-    first = export(linkcore.assess(records, **plan), tmp_path / "first.csv")
-    together = linkcore.assess(records, previous=first, **plan)
-    print(together.assessment.counts)
-    assert together.verdict == "above_threshold"
+    risk = RiskSettings(threshold=0.19, attackers=("acquaintance", "partner"))
+    plan = Plan(risk, Protections(noise_m=3000, period="month"))
+    first = export(linkcore.assess(records, plan=plan), tmp_path / "first.csv")
+    together = linkcore.assess(records, previous=first, plan=plan)
+    assert not together.has_passed and together.assessment.linkability.exposed > 45
 
 
 def test_guarantees_add_up(month, tmp_path):
     records, plan = linkcore.read(month), {"release": "totals", "cell_m": 2000, "epsilon": 2}
     earlier = [export(linkcore.assess(records, **plan), tmp_path / f"{i}.csv") for i in range(4)]
     together = linkcore.assess(records, previous=earlier, **plan)
-    assert together.assessment.guarantee.epsilon == 10 and not together.has_passed
+    assert together.assessment.scene.guarantee.epsilon == 10 and not together.has_passed
 
 
-def test_exact_totals_beside_noisy_ones_void_the_guarantee(month, tmp_path):
+def test_a_guarantee_does_not_claim_to_cover_earlier_exact_totals(month, tmp_path):
     records = linkcore.read(month)
     first = export(linkcore.assess(records, **TOTALS), tmp_path / "exact.csv")
     together = linkcore.assess(records, previous=first, release="totals", cell_m=2000, epsilon=1)
-    print(together.assessment.obstacles)
-    assert together.assessment.guarantee is None
+    assert "are not covered" in guarantee_sentence(together.assessment)
 
 
 def test_a_file_that_is_no_release_is_refused(month, tmp_path):

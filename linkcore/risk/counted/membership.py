@@ -104,7 +104,8 @@ def _sightings(
         known = knowledge.same_rows(scene, 1 if are_flows else knowledge.PARTNER_SHARE)
     records = known.auxiliary.records
     share = knowledge.PARTNER_SHARE if is_exact else known.auxiliary.share or 1
-    rounded, ends = channel.rounded(records), [np.arange(len(records))]
+    rounded = channel.rounded(records)
+    ends: list[Ints] = [np.arange(len(records))]
     if are_flows:
         is_listed = is_exact and records.trip_end is not None
         starts, stops = (

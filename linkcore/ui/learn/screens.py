@@ -8,6 +8,7 @@ import streamlit as st
 
 from linkcore.figures import lesson as draw
 from linkcore.figures.theme import GREEN, NEUTRAL, VERMILION
+from linkcore.lesson.counting import EPSILON, MINIMUM, counted_towns
 from linkcore.lesson.narrowing import SHARP, SIGHTINGS, VAGUE, narrowing
 from linkcore.lesson.protecting import PREDICTIONS, TRIALS, try_protection
 from linkcore.lesson.shapes import PLACES_DRAWN, shapes
@@ -189,6 +190,39 @@ def _ask_for_prediction(name: str) -> None:
         on_change=lambda: predictions.update({name: st.session_state[key]}),
         width="stretch",
     )
+
+
+def totals(revealed: int) -> None:
+    found = counted_towns()[max(revealed - 1, 0)]
+    lead, remark = (
+        (
+            "Publish only counts of people, by square and day. Is anyone still exposed?",
+            f"This is one of {DAYS} days. There are no pseudonyms and no traces.",
+        ),
+        (
+            f"Plain counts leave {found.alone} of {RESIDENTS} people alone in a square.",
+            "If you know who lives in a square that counts 1, you see which days they were away.",
+        ),
+        (
+            f"With a minimum of {MINIMUM} people, {found.alone} are alone in a square.",
+            "Small counts are merged or dropped. The rest are exact, so subtracting everyone "
+            "else still shows the last person.",
+        ),
+        (
+            f"With noise, even someone who knows all the others detects {found.detected}.",
+            f"This is differential privacy, at ε = {EPSILON}: the counts come out much the same "
+            "with or without any one person. The larger the town, the less it costs.",
+        ),
+    )[revealed]
+    headline(lead)
+    intact = 1 - found.heat_map_error
+    rows = (
+        ("Alone in a square", found.alone / RESIDENTS, str(found.alone), VERMILION),
+        ("Found by subtracting", found.detected / RESIDENTS, str(found.detected), VERMILION),
+        ("Heat map intact", intact, f"{intact:.0%}", GREEN),
+    )
+    score = draw.bars(f"Over all {DAYS} days", rows) * bool(revealed)
+    _show(draw.beside(draw.count_map(found.squares, revealed == 1), score + _remark(remark)))
 
 
 def ending(morals: Iterable[str]) -> None:

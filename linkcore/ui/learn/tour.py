@@ -11,6 +11,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from linkcore.core.paths import ASSETS_DIR
+from linkcore.lesson.counting import counted_towns
 from linkcore.lesson.narrowing import SIGHTINGS, narrowing
 from linkcore.lesson.protecting import TRIALS, try_protection
 from linkcore.lesson.shapes import shapes
@@ -75,6 +76,14 @@ LESSON = (
             "One protection is seldom enough, and each has a price.",
         )
         for name, trial in TRIALS.items()
+    ),
+    Screen(
+        6,
+        "Counts alone",
+        screens.totals,
+        ("Reveal the answer", "Add a minimum", "Try noise instead"),
+        counted_towns,
+        "Counts leak too. A minimum hides the lone, and noise gives a guarantee.",
     ),
 )
 _MORALS = list(dict.fromkeys(screen.moral for screen in LESSON if screen.moral))

@@ -11,6 +11,7 @@ from linkcore.io.source import Upload
 from linkcore.records.study import Study
 from linkcore.release.context import RELEASE_MODELS, Context
 from linkcore.release.earlier import interpret
+from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import current_plan, update_plan, update_study
 from linkcore.ui.shared.state import desk, private_key
@@ -51,6 +52,9 @@ def earlier_releases(study: Study) -> None:
         "Two releases that each pass can expose people together. "
         "Add any that you have shared before, with their notes."
     )
+    if is_demo():
+        note("This demonstration takes no uploads.")
+        return
     key = private_key(f"previous-upload-{len(study.previous)}")
     st.file_uploader(
         "Earlier releases and their notes",

@@ -12,6 +12,7 @@ from linkcore.records.calendars import PERIODS
 from linkcore.records.study import Study
 from linkcore.release.context import Need
 from linkcore.release.plan import Plan
+from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import (
     adopt,
@@ -85,7 +86,7 @@ def _choose(name: str, label: str, options: dict, need: Need) -> None:
 
 
 def zone_controls(study: Study) -> None:
-    if study.a.by_place:
+    if study.a.by_place or is_demo():
         return
     with st.expander("Use your own zones"):
         if study.zones:
