@@ -13,7 +13,7 @@ from linkcore.release.settings import RiskSettings
 from linkcore.risk.workbench import Workbench
 
 MINIMUM, EPSILON, CELL_M = 10, 1, 1000
-_DAY_SHOWN = "2024-03-12"
+_DAY_SHOWN = "2024-02-13"
 
 
 @dataclass(frozen=True, eq=False)

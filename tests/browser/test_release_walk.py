@@ -68,7 +68,7 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
 def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, visit):
     visitor = visit(server, "")
     page = visitor.page
-    page.get_by_role("link", name="Find a release that passes").click()
+    page.get_by_role("link", name="Find what you can release").click()
     page.get_by_role("button", name="Find the best release").click()
     page.get_by_text("most useful release").wait_for()
     page.get_by_role("link", name="Go on to the download").click()

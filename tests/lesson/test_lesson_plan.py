@@ -1,5 +1,6 @@
 """docs/lesson.md gives the answers that the code does."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from linkcore.lesson.six_people import ACCOUNTS, CLINIC, PEOPLE, STATION, six_pe
 from linkcore.lesson.town import town
 
 PLAN = (Path(__file__).parents[2] / "docs" / "lesson.md").read_text("utf-8")
-ROWS = [line.strip("| ").split(" | ") for line in PLAN.splitlines() if line.startswith("| ")][1:]
+ROWS = [line.strip("| ").split(" | ") for line in re.findall(r"^\| \d.*", PLAN, re.M)]
 
 
 def answers(step):

@@ -53,7 +53,7 @@ def test_the_same_totals_again_add_nothing(month, tmp_path):
 
 def test_two_noisy_draws_of_one_file_fail_together(tmp_path):
     records = town(300, seed=3, days=7)
-    risk = RiskSettings(threshold=0.19, attackers=("acquaintance", "partner"))
+    risk = RiskSettings(threshold=0.22, attackers=("acquaintance", "partner"))
     plan = Plan(risk, Protections(noise_m=3000, period="month"))
     first = export(linkcore.assess(records, plan=plan), tmp_path / "first.csv")
     together = linkcore.assess(records, previous=first, plan=plan)
