@@ -82,8 +82,10 @@ def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, v
     downloads = []
     page.on("download", downloads.append)
     page.get_by_label("Threshold (% of people)", exact=True).fill("0.1")
-    page.get_by_role("button", name="Download the release").click()
+    page.get_by_role("button", name="Download the release").click(force=True)
     visitor.wait_until_idle(1000)
     assert not verdict(visitor).startswith("Below")
     assert [file for file in downloads if file.failure() is None] == []
-    assert parse_plan(download(visitor, "Save the plan")).risk.threshold == 0.001
+    page.get_by_label("Recipient", exact=True).fill("The city")
+    saved = parse_plan(download(visitor, "Save the plan"))
+    assert (saved.risk.threshold, saved.context.recipient) == (0.001, "The city")

@@ -44,3 +44,11 @@ addEventListener("click", (event) => {
     document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
   }
 });
+
+// A field takes effect when it loses focus, so let go of it as the pointer nears a download.
+addEventListener("pointerover", ({ target }) => {
+  const field = document.activeElement;
+  if (target.closest?.(".st-key-handover .stDownloadButton") && field?.matches("input, textarea")) {
+    field.blur();
+  }
+});

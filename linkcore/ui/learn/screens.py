@@ -211,7 +211,7 @@ def totals(revealed: int) -> None:
         (
             f"With noise, even someone who knows all the others detects {found.detected}.",
             f"This is differential privacy, at ε = {EPSILON}: the counts come out much the same "
-            "with or without any one person. The larger the town, the less it costs.",
+            "with or without any one person, so a 1 may be nobody. It costs a large town less.",
         ),
     )[revealed]
     headline(lead)
@@ -222,6 +222,7 @@ def totals(revealed: int) -> None:
         ("Heat map intact", intact, f"{intact:.0%}", GREEN),
     )
     score = draw.bars(f"Over all {DAYS} days", rows) * bool(revealed)
+    score += _small("Subtracting takes knowing where everyone else was.") * bool(revealed)
     _show(draw.beside(draw.count_map(found.squares, revealed == 1), score + _remark(remark)))
 
 
