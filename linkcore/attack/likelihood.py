@@ -17,7 +17,7 @@ from linkcore.attack.coincidences import Coincidences, fit_coincidences
 from linkcore.attack.habits import Habits, fit_habits
 from linkcore.attack.transitions import place_transitions
 from linkcore.attack.trees import date_tree, place_tree, undoes_scatter
-from linkcore.core.arrays import Flags, Floats, Ints, compiled
+from linkcore.core.arrays import Flags, Floats, Ints, compiled_in_place
 from linkcore.core.cluster import map_anywhere
 from linkcore.core.runs import starts_of
 from linkcore.records.binning import number_values, tally
@@ -134,7 +134,7 @@ def _score_block(model: _Model, people: slice) -> tuple[Ints, Ints, Floats]:
     return shortlist(scores, starts, is_sought, model.keep, people.start)
 
 
-@compiled
+@compiled_in_place
 def _complete(
     scores: Floats,
     period_starts: Ints,
@@ -144,7 +144,9 @@ def _complete(
     activity: Floats,
     classes: tuple[Ints, Ints],
 ) -> None:
-    for row, period in np.argwhere(is_sought):
-        ratios, base = activity[classes[0][row, period]], np.float32(by_seat[row, period])
-        for i in range(period_starts[period], period_starts[period + 1]):
-            scores[row, i] += base + by_pseudonym[i] + ratios[classes[1][i]]
+    for row in range(len(scores)):
+        for period in range(len(period_starts) - 1):
+            if is_sought[row, period]:
+                ratios, base = activity[classes[0][row, period]], np.float32(by_seat[row, period])
+                for i in range(period_starts[period], period_starts[period + 1]):
+                    scores[row, i] += base + by_pseudonym[i] + ratios[classes[1][i]]

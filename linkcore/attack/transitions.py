@@ -19,12 +19,16 @@ from linkcore.records.binning import assign_places, coordinates, number_values
 from linkcore.records.table import MINUTE_US
 from linkcore.release.publication import Traces
 
-_SPOT_WIDTH = 0.35
-"""In mean steps. Finer spots would tell little more."""
+_LATTICES = (0.35, 3), (0.35, 1), (0.5, 1), (0.7, 1), (1.0, 1)
+"""From fine to coarse: the width of a spot in mean steps, and the sources across one spot.
+
+Finer spots would tell little more. But the middle of many scattered records is known far more
+finely than any one of them, so sources are finer where there is room.
+"""
 _LAPLACE_REACH, _NORMAL_REACH = 4.8, 2.2
 """In mean steps. Cutting a Laplace tail short makes far-flung records look like evidence."""
 _MOST_PAIRS = 6_000_000
-"""Of a source and a spot. Beyond this, sources are made as wide as spots."""
+"""Of a source and a spot. Beyond this, a coarser lattice is used."""
 _TIME_STEPS = np.arange(-10, 11)
 """In halves of the mean error."""
 _LEAST_CHANCE = 3e-5
@@ -64,7 +68,17 @@ def place_transitions(traces: Traces, known: Auxiliary) -> Transitions:
         return _certain(*assign_places(traces.records, known.records).of_records)
     channel, position = traces.channel, coordinates(known.records)
     spread_m = float(np.hypot(known.error_m, channel.displacement_m))
-    size_m = max(known.resolution_m, spread_m * _SPOT_WIDTH)
+    is_laplace = channel.displacement_m > known.error_m
+    size_m = known.resolution_m
+    for width, parts in _LATTICES[not is_laplace :] if spread_m else ():
+        step_m = size_m = max(known.resolution_m, spread_m * width)
+        if channel.width_m >= size_m:
+            step_m = channel.width_m / np.ceil(channel.width_m / size_m)
+        reach = int(np.ceil((_LAPLACE_REACH if is_laplace else _NORMAL_REACH) * spread_m / step_m))
+        grid = Grid(max(known.resolution_m, step_m / parts))
+        source, sources = pd.factorize(grid.keys(*position))
+        if len(sources) * np.pi * reach**2 <= _MOST_PAIRS:
+            break
 
     def spot_keys(lat: Floats, lon: Floats) -> Ints:
         lat, lon = np.nan_to_num(lat), np.nan_to_num(lon)  # outside every area: one spot
@@ -75,17 +89,6 @@ def place_transitions(traces: Traces, known: Auxiliary) -> Transitions:
     published = spot_keys(*coordinates(traces.records))
     if not spread_m:
         return _certain(published, spot_keys(*channel.snap(*position)))
-    is_laplace = channel.displacement_m > known.error_m
-    step_m = size_m
-    if channel.width_m >= size_m:
-        step_m = channel.width_m / np.ceil(channel.width_m / size_m)
-    reach = int(np.ceil((_LAPLACE_REACH if is_laplace else _NORMAL_REACH) * spread_m / step_m))
-    # The middle of many scattered records is known far more finely than any one of them.
-    for parts in (3, 1) if is_laplace else (1,):
-        grid = Grid(max(known.resolution_m, step_m / parts))
-        source, sources = pd.factorize(grid.keys(*position))
-        if len(sources) * np.pi * reach**2 <= _MOST_PAIRS:
-            break
     starts, keys, apart_m = cells_around(*grid.centres(sources), float(step_m), reach)
     cell, cells = pd.factorize(keys)
     landed = spot_keys(*channel.snap(*Grid(step_m).centres(cells)))

@@ -24,6 +24,10 @@ class Effort:
     """Whether to look for more people in a large file."""
     attack: str | None = None
     """If given, the only one of the slower attacks to run."""
+    expects_all: bool = False
+    """Whether to try a small sample of people first, and stop if nearly all of them are found."""
+    is_moot: bool = False
+    """Whether another attacker has linked nearly everyone, so that fewer need be looked for."""
 
 
 def linked(claims: Claims, owner: Ints, person: Ints | None, start: Floats) -> Floats:

@@ -29,6 +29,7 @@ from linkcore.risk.verdict import standing
 
 _FAR_BELOW, _FAR_ABOVE = 0.25, 2.0
 """In multiples of the threshold. A count beyond these needs no further draws."""
+_NEARLY_ALL = 0.9
 _FEWEST_DRAWS, _MOST_DRAWS = 2, 10
 _PEOPLE_TO_DRAW = 12_000
 """Luck matters less in a larger file, so it gets as many draws as hold this many people."""
@@ -155,7 +156,9 @@ class Workbench:
         names, scene = self.attackers(plan), self.scene(plan)
         people, threshold = scene.population.people, plan.risk.threshold
         earlier = [self.finding(name, plan) for name in names[: names.index(attacker)]]
-        first = self._attack(attacker, plan, 0, Effort())
+        nearly_all = [f.attacker for f in earlier if (f.count.share or 0) >= _NEARLY_ALL]
+        quick = Effort(expects_all=bool(nearly_all), is_moot=bool({*nearly_all} - {"acquaintance"}))
+        first = self._attack(attacker, plan, 0, quick)
         if (
             first.count.share is None
             or first.is_bound

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkcore.core.arrays import Floats
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.counts import Count, Finding
+from linkcore.risk.counts import NEARLY_ALL, Count, Finding
 from linkcore.risk.examiner import Examiner, Inference
 from linkcore.risk.scene import Scene
 from linkcore.risk.traces import linkability
@@ -42,11 +42,12 @@ def _unique(scene: Scene) -> int:
 
 
 def _ceiling(scene: Scene, exposed: int) -> int:
-    """Where nothing is random, the holder of the file makes the release again and compares."""
-    if not scene.channel.is_random:
+    """Where nothing is random, the holder of the file makes the release again and compares.
+
+    It is also taken to find every unique trace where others, who know less, find nearly all.
+    """
+    if not scene.channel.is_random or exposed >= NEARLY_ALL * scene.is_released.sum():
         return _unique(scene)
-    if exposed == scene.is_released.sum():
-        return exposed
     return linkability.whole_file(scene).count.exposed or 0
 
 

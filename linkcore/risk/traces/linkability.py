@@ -29,9 +29,12 @@ from linkcore.risk.verdict import has_one_off_ids
 _FEWEST_TARGETS, _SHAPE_TARGETS = 2000, 1500
 _SCORES, _WIDE_SCORES = 20_000_000, 1_500_000_000
 """The pairs of a person and a pseudonym that are scored, if that is more than the fewest need."""
+_ADDRESS_SCORES = 100_000_000
+_PROBED, _MOOT_TARGETS, _MOOT_SCORES = 150, 400, 2_000_000
 _QUICK_RECORDS = 750_000
+_SAME_VISITS = {"partner", "same_period"}
 _CHECKED = "Checked against the truth, as this data is drawn from your file."
-_CUT_SHORT = " The verdict was already decided, so slower attacks were not tried."
+_CUT_SHORT = " The verdict was already decided, so it was cut short and could expose more."
 
 Linker = Callable[[Traces, Auxiliary], Iterable[Claims]]
 
@@ -61,7 +64,9 @@ def _history(scene: Scene, settings: RiskSettings) -> tuple[Knowledge, Scene]:
 
 def home_work(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
     traces, owner = joined(scene)
-    is_sought = some_people(scene, _targets(traces, effort))
+    is_sought = some_people(
+        scene, max(_targets(traces, effort), _ADDRESS_SCORES / traces.records.people)
+    )
     person = np.flatnonzero(is_sought)
     home, work = (spots[person] for spots in true_addresses(scene))
     claims = link_addresses(traces, home, work, settings.address_m, float(is_sought.mean()))
@@ -128,14 +133,23 @@ def _strongest(
     def score(claims: Claims, owner: Ints, own: Knowledge, start: Floats) -> tuple[Floats, str]:
         return linked(claims, owner, own.person if is_checked else None, start), claims.method
 
-    def attempts() -> Iterator[tuple[Floats, str]]:
-        # Nobody knows which people of a real file are in the release, so all are looked for.
-        is_sought = some_people(scene, np.inf if is_real else _targets(traces, effort))
+    def is_nearly_all(exposure: Floats) -> bool:
+        return is_checked and bool(np.nanmean(exposure) >= NEARLY_ALL * findable)
+
+    def among(most: float) -> Iterator[tuple[Floats, str]]:
+        is_sought = some_people(scene, most)
         some = known.of_people(is_sought[known.person])
         start = np.where(is_sought, scene.nobody(), np.nan)
         is_affordable = len(some.person) * traces.records.people <= _WIDE_SCORES
-        for claims in linker(traces, some.auxiliary) if is_affordable or not is_real else ():
-            yield score(claims, attacked.owner, some, start)
+        if len(some.person) and (is_affordable or not is_real):
+            for claims in linker(traces, some.auxiliary):
+                yield score(claims, attacked.owner, some, start)
+
+    def attempts() -> Iterator[tuple[Floats, str]]:
+        if effort.expects_all and name in _SAME_VISITS and scene.is_released.sum() > 3 * _PROBED:
+            yield from (found for found in among(_PROBED) if is_nearly_all(found[0]))
+        # Nobody knows which people of a real file are in the release, so all are looked for.
+        yield from among(np.inf if is_real else _targets(traces, effort))
         if attacks := [a for a in slower if is_checked or a == DEFAULT_ATTACK]:
             whole, owner = joined(attacked, longest=3 * scene.population.people)
             for claims in match_with(attacks, whole, known.auxiliary.records, scene.seed):
@@ -144,11 +158,11 @@ def _strongest(
     slower = _slower_attacks(name, scene, effort)
     findable = scene.is_released[known.person[known.person >= 0]].sum() / scene.is_released.sum()
     exposure: Floats = np.zeros(1)
-    method = ""
+    method, is_complete = "", False
     for found, attack in attempts():
         if not method or np.nanmean(found) > np.nanmean(exposure):
             exposure, method = found, attack
-        if is_complete := is_checked and np.nanmean(exposure) >= NEARLY_ALL * findable:
+        if is_complete := is_nearly_all(exposure):
             break
     basis = _CHECKED
     if is_real:
@@ -169,11 +183,14 @@ def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
         is_small = scene.population.people <= 3000
         return [DEFAULT_ATTACK, *(key for key in ATTACKS if is_small and key != DEFAULT_ATTACK)]
     is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
-    is_quick = is_plain and len(scene.original) <= _QUICK_RECORDS and name != "partner"
+    most = 0 if effort.is_moot else _QUICK_RECORDS
+    is_quick = is_plain and len(scene.original) <= most and name != "partner"
     return [DEFAULT_ATTACK] * (is_quick or name == "second_file")
 
 
 def _targets(traces: Traces, effort: Effort) -> float:
+    if effort.is_moot:
+        return max(_MOOT_TARGETS, _MOOT_SCORES / traces.records.people)
     return max(
         _FEWEST_TARGETS, (_WIDE_SCORES if effort.is_wide else _SCORES) / traces.records.people
     )
