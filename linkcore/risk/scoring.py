@@ -21,13 +21,13 @@ class Effort:
     is_thorough: bool = False
     """Whether to run the slower attacks too."""
     is_wide: bool = False
-    """Whether to look for more people in a large file."""
+    """Whether to look for more people in a large file, and try every attack in a small one."""
     attack: str | None = None
     """If given, the only one of the slower attacks to run."""
     expects_all: bool = False
     """Whether to try a small sample of people first, and stop if nearly all of them are found."""
     is_moot: bool = False
-    """Whether another attacker has linked nearly everyone, so that fewer need be looked for."""
+    """Whether another attacker has linked most people, so that fewer need be looked for."""
 
 
 def linked(claims: Claims, owner: Ints, person: Ints | None, start: Floats) -> Floats:

@@ -29,7 +29,7 @@ from linkcore.risk.verdict import standing
 
 _FAR_BELOW, _FAR_ABOVE = 0.25, 2.0
 """In multiples of the threshold. A count beyond these needs no further draws."""
-_NEARLY_ALL = 0.9
+_MOST, _NEARLY_ALL = 0.5, 0.9
 _FEWEST_DRAWS, _MOST_DRAWS = 2, 10
 _PEOPLE_TO_DRAW = 12_000
 """Luck matters less in a larger file, so it gets as many draws as hold this many people."""
@@ -156,8 +156,12 @@ class Workbench:
         names, scene = self.attackers(plan), self.scene(plan)
         people, threshold = scene.population.people, plan.risk.threshold
         earlier = [self.finding(name, plan) for name in names[: names.index(attacker)]]
-        nearly_all = [f.attacker for f in earlier if (f.count.share or 0) >= _NEARLY_ALL]
-        quick = Effort(expects_all=bool(nearly_all), is_moot=bool({*nearly_all} - {"acquaintance"}))
+        shares = {finding.attacker: finding.count.share or 0 for finding in earlier}
+        linked = max((share for name, share in shares.items() if name != "acquaintance"), default=0)
+        quick = Effort(
+            expects_all=max(shares.values(), default=0) >= _NEARLY_ALL,
+            is_moot=linked > max(_MOST, _FAR_ABOVE * threshold),
+        )
         first = self._attack(attacker, plan, 0, quick)
         if (
             first.count.share is None
@@ -171,8 +175,8 @@ class Workbench:
         effort = Effort(is_thorough=True, is_wide=is_near, attack=draws[0].method)
         most = min(max(_PEOPLE_TO_DRAW // people, _FEWEST_DRAWS), _MOST_DRAWS)
         while len(draws) < most:
-            shares = [finding.count.share or 0 for finding in draws]
-            is_clear = max(shares) <= _FAR_BELOW * threshold or min(shares) > _FAR_ABOVE * threshold
+            found = [finding.count.share or 0 for finding in draws]
+            is_clear = max(found) <= _FAR_BELOW * threshold or min(found) > _FAR_ABOVE * threshold
             if is_clear and len(draws) >= _FEWEST_DRAWS:
                 break
             draws.append(self._attack(attacker, plan, len(draws), effort))

@@ -76,7 +76,7 @@ def lattices_of_traces(study: Study, need: Need) -> list[list[Ladder]]:
     for place in filter(None, places):
         is_scattered = "noise_m" in place[0]
         lattices.append(
-            [place, dated, caps] if is_scattered else [place, dated, caps, rotations, rare]
+            [place, dated, caps] if is_scattered else [place, dated, caps, rare, rotations]
         )
         for period in {"hour_of_day", "weekday"} & set(periods) if need.period else ["hour_of_day"]:
             lattices.append([place, [{"period": period}], caps, *[rare] * (not is_scattered)])

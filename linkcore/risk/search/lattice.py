@@ -16,13 +16,15 @@ from linkcore.risk.search.trials import Trial, Trials
 from linkcore.risk.workbench import Workbench
 
 _ROWS_TO_ESTIMATE = 20_000
-_ROWS_TO_SCREEN, _TRIALS = 3_000_000, (16, 60)
+_ROWS_TO_SCREEN, _TRIALS = 2_000_000, (14, 60)
 """Once a release has passed, the search stops after as many trials as the rows allow."""
 _MOST_REFUTED = 6
+_ROTATION = 4
+"""The position of its ladder, which is the last that a lattice can have."""
 
 
 def search_lattices(trials: Trials) -> Trial | None:
-    options, is_milder = _points(trials)
+    options, is_milder, shows_more = _points(trials)
     loss, is_open = _estimates(trials, options)
     budget = np.clip(_ROWS_TO_SCREEN // len(trials.bench.study.a), *_TRIALS)
     passed: list[Trial] = []
@@ -34,7 +36,7 @@ def search_lattices(trials: Trials) -> Trial | None:
                 break
             point = _most_telling(is_left, is_milder, loss, bool(passed))
             if trials.usefulness(options[point]) is None:
-                is_open &= ~is_milder[point]
+                is_open &= ~shows_more[point]
             elif (trial := trials.screen(options[point])).passes:
                 passed.append(trial)
                 is_open &= ~is_milder[point]
@@ -54,8 +56,9 @@ def search_lattices(trials: Trials) -> Trial | None:
     return None
 
 
-def _points(trials: Trials) -> tuple[list[Options], Flags]:
-    """Every release, and whether each (row) is at most as strong as each (column) in every way."""
+def _points(trials: Trials) -> tuple[list[Options], Flags, Flags]:
+    """Every release, and whether each (row) is at most as strong as each (column) in every way;
+    then the same apart from their pseudonyms, which do not change what is shown."""
     options, rungs, lattice = [], [], []
     for number, ladders in enumerate(lattices_of_traces(trials.bench.study, trials.plan.need)):
         for steps in product(*(range(len(ladder)) for ladder in ladders)):
@@ -66,12 +69,14 @@ def _points(trials: Trials) -> tuple[list[Options], Flags]:
                     for k, v in ladder[i].items()
                 }
             )
-            rungs.append([*steps, 0, 0][:5])
+            rungs.append([*steps, 0, 0][: _ROTATION + 1])
             lattice.append(number)
-    is_milder = np.equal.outer(lattice, lattice)
-    for column in np.array(rungs).T:
+    is_milder, shows_more = (np.equal.outer(lattice, lattice) for _ in range(2))
+    for ladder, column in enumerate(np.array(rungs).T):
         is_milder &= np.less_equal.outer(column, column)
-    return options, is_milder
+        if ladder != _ROTATION:
+            shows_more &= np.less_equal.outer(column, column)
+    return options, is_milder, shows_more
 
 
 def _estimates(trials: Trials, options: list[Options]) -> tuple[Floats, Flags]:

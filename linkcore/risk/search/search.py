@@ -14,6 +14,7 @@ from linkcore.risk.workbench import Workbench
 
 _WORTH_A_TRIAL = 0.005
 """A release is tried only if it loses this much less than the best so far."""
+_MOST_LOST = 0.9
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,15 @@ class Search:
     obstacles: tuple[str, ...] = ()
     """What kept releases from passing, other than their counts."""
     others: tuple[Trial, ...] = ()
-    """If there is no pick, the best of each other kind that passes."""
+    """If there is no pick, or it keeps little, the best of each other kind that passes."""
 
 
 def search_releases(bench: Workbench, plan: Plan) -> Search:
     plan = replace(plan, need=need_of(plan))
     found = _search_kind(bench, plan)
-    if found.pick:
+    if found.pick and (plan.method.is_counted or found.pick.usefulness.loss < _MOST_LOST):
         return found
-    kinds = (kind for kind in ("totals", "flows", "trips") if kind != plan.release)
+    kinds = (k for k in ("totals", "flows", *["trips"] * (not found.pick)) if k != plan.release)
     kept = Protections(bands=plan.protections.bands, min_category=plan.protections.min_category)
     plans = (plan.with_method(Method(kept, kind, keep=plan.columns.keep)) for kind in kinds)
     others = (_search_kind(bench, other).pick for other in plans)
@@ -84,16 +85,20 @@ def _search_ladders(trials: Trials) -> Trial | None:
 
 
 def describe_search(search: Search, unit: str = "people", with_others: bool = True) -> str:
-    if pick := search.pick:
-        return f"This is the most useful release found that passes. {pick.method.describe(unit)}."
     sentences = [
-        f"No release of {search.plan.release} passes and is still of use.",
+        f"This is the most useful release found that passes. {search.pick.method.describe(unit)}."
+        if search.pick
+        else f"No release of {search.plan.release} passes and is still of use.",
         *search.obstacles,
     ]
     if search.others:
-        sentences.append("These other kinds do pass:")
+        sentences.append(
+            "It keeps little. These other kinds pass too:"
+            if search.pick
+            else "These other kinds do pass:"
+        )
         sentences += [f"{trial.method.describe(unit)}." for trial in search.others if with_others]
-    elif not search.obstacles:
+    elif not (search.pick or search.obstacles):
         sentences.append(
             "Ask for coarser places or times, or let analysts work on the file under your control."
         )

@@ -180,7 +180,7 @@ def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
     if effort.attack is not None:
         return [key for key, attack in ATTACKS.items() if attack.label == effort.attack]
     if effort.is_thorough and name != "partner":
-        is_small = scene.population.people <= 3000
+        is_small = effort.is_wide and scene.population.people <= 3000
         return [DEFAULT_ATTACK, *(key for key in ATTACKS if is_small and key != DEFAULT_ATTACK)]
     is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
     most = 0 if effort.is_moot else _QUICK_RECORDS
