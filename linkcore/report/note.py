@@ -13,7 +13,7 @@ _ROWS = {
     "traces": "Each row is one pseudonym at one time and place.",
     "trips": "Each row is one trip. Nothing shows which trips belong together.",
     "totals": "Each row counts the {} in one zone.",
-    "flows": "Each row counts the {} from one zone to another.",
+    "flows": "Each row counts the {} that went from one zone to another.",
 }
 _COLUMNS = {
     "user": "A random pseudonym",
@@ -95,7 +95,7 @@ def _margins(review: Review, publication: Publication) -> list[str]:
         return sentences + ["Positions stand for their whole cell or zone."] * bool(channel.areas)
     if publication.guarantee:
         sentences += [
-            f"Each count has random noise, which is within ±{publication.margin:,} 19 times in 20.",
+            f"Each count has random noise, which 19 times in 20 is within ±{publication.margin:,}.",
             "The counts were then smoothed, and those who move about most count for less than "
             "the others, so shares are more reliable than single counts.",
             publication.guarantee.sentence(review.study.a.noun(1)),

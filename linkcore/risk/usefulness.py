@@ -49,6 +49,7 @@ class Usefulness:
     """Of the shares by 1 km cell, zone or place id, from 0 to 1."""
     hourly_error: float
     """Of the shares by hour of the day."""
+    has_time_of_day: bool
     flow_error: float
     """Of the shares of moves between places; 1 for totals."""
     figure_error: float | None
@@ -93,6 +94,8 @@ def measure_usefulness(scene: Scene, need: Need) -> Usefulness:
     figure_error = _figure_error(scene) if isinstance(publication, Counts) else None
     flow_error = {"totals": 1.0, "flows": figure_error}.get(kind, error(before.flows, after.flows))
 
+    calendar = scene.channel.calendar
+    has_clock = scene.channel.length_us < 24 * HOUR_US and bool(calendar or figure_error is None)
     losses = [max(heat, (moved_m or 0) / ((moved_m or 0) + _HALF_LOST_M) * (kind != "totals"))]
     if figure_error is None:
         losses += [
@@ -105,7 +108,6 @@ def measure_usefulness(scene: Scene, need: Need) -> Usefulness:
         losses.append((1 - people_kept / max(len(provenance.owner), 1)) / 2)
     if need.period in ("hour", "hour_of_day") or (need.period is None and figure_error is None):
         flat = error(before.hourly, pd.Series(1 / 24, range(24)))
-        has_clock = scene.channel.length_us < 24 * HOUR_US
         losses.append(min(hourly / max(flat, 0.05), 1) if has_clock else 1)
     if need.period is None and kind == "traces":
         losses.append(moved_min / (moved_min + 20 * _HALF_LOST_MIN) / 2)
@@ -122,6 +124,7 @@ def measure_usefulness(scene: Scene, need: Need) -> Usefulness:
         moved_min=moved_min,
         heat_map_error=heat,
         hourly_error=hourly,
+        has_time_of_day=has_clock,
         flow_error=1.0 if flow_error is None else flow_error,
         figure_error=figure_error,
         loss=_overall(losses) if len(publication) else 1.0,
@@ -190,7 +193,8 @@ def describe_usefulness(usefulness: Usefulness, unit: str = "people") -> dict[st
         and u.moved_min
         and duration_label(_rounded(u.moved_min, 60, 1440)),
         "Heat map error": f"{u.heat_map_error:.0%}",
-        "Daily rhythm error": f"{u.hourly_error:.0%}",
+        "Daily rhythm error": u.has_time_of_day and f"{u.hourly_error:.0%}",
+        "Time of day": not u.has_time_of_day and "Not shown",
         "Flow error": u.kind != "totals" and f"{u.flow_error:.0%}",
         "Error in the figures": u.kind == "totals" and f"{u.figure_error:.0%}",
         "Usefulness lost": f"{u.loss:.0%}",
