@@ -62,7 +62,7 @@ def example_map(example: Example, records: Records) -> go.Figure:
     lat, lon = coordinates(records)
     learnt = example.learnt[:: len(example.learnt) // 3000 + 1]
     framed = np.append(learnt, np.repeat(example.seen, len(learnt) // 10 + 1))
-    figure = new_map(lat[framed], lon[framed], height=_HEIGHT)
+    figure = new_map(lat[framed], lon[framed], height=_HEIGHT, border=0.2)
     figure.add_scatter(
         x=lon[learnt], y=lat[learnt], mode="markers", name="What the file then gives away",
         marker={"color": translucent(NEUTRAL, 0.7), "size": 7}, hoverinfo="skip",

@@ -16,6 +16,8 @@ from linkcore.core.units import length_label
 from linkcore.figures.theme import NEUTRAL, new_figure, translucent
 
 _SMALLEST_SPAN_M = 600
+_BORDER = 0.04
+"""The room round the points, as a share of their span."""
 _OUTLINES_FROM_M = 400_000
 """The outlines are good to some tens of kilometres, and would mislead on a smaller map."""
 
@@ -43,7 +45,7 @@ class Frame:
         return lon + 360 * np.round(((self.west + self.east) / 2 - lon) / 360)
 
 
-def frame_points(lat: Floats, lon: Floats) -> Frame:
+def frame_points(lat: Floats, lon: Floats, border: float = _BORDER) -> Frame:
     """The area that holds the bulk of the points. A few far-away ones do not stretch it."""
     every = max(1, len(lat) // 100_000)
     lat, lon = np.asarray(lat, float)[::every], np.asarray(lon, float)[::every]
@@ -56,7 +58,7 @@ def frame_points(lat: Floats, lon: Floats) -> Frame:
     if across[1] - across[0] < min(east - west - 1, 150):
         west, east = across
     tight = Frame(south, north, west, east)
-    margin = max(0.04 * tight.span_m, (_SMALLEST_SPAN_M - tight.span_m) / 2) / DEGREE_M
+    margin = max(border * tight.span_m, (_SMALLEST_SPAN_M - tight.span_m) / 2) / DEGREE_M
     side = margin / tight.lon_scale
     return Frame(max(south - margin, -90), min(north + margin, 90), west - side, east + side)
 
@@ -84,9 +86,9 @@ class _Map(go.Figure):
         return self
 
 
-def new_map(lat: Floats, lon: Floats, *, height: int = 420) -> go.Figure:
+def new_map(lat: Floats, lon: Floats, *, height: int = 420, border: float = _BORDER) -> go.Figure:
     """An empty map framed on these points. Add traces with longitude as x and latitude as y."""
-    frame = frame_points(lat, lon)
+    frame = frame_points(lat, lon, border)
     figure = _Map(layout=new_figure(height=height).layout)
     hidden = {"showticklabels": False, "showgrid": False, "showline": False, "ticks": ""}
     figure.update_layout(

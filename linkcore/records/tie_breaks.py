@@ -25,7 +25,7 @@ def mixed(values: np.ndarray) -> Words:
 
 def fingerprints(*columns: np.ndarray) -> Words:
     """Equal for rows that are equal in all of these columns of numbers."""
-    words = np.zeros(len(columns[0]), np.uint64)
+    words = np.full(len(columns[0]), _ODD)  # not 0, or a row of zeros would add nothing to a sum
     for column in columns:
         words = mixed(
             words + (column if column.itemsize == 8 else column.astype(np.int64)).view(np.uint64)

@@ -9,6 +9,7 @@ from linkcore.core.arrays import Flags
 from linkcore.graphs.analysis import unique_graph_count
 from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, count_matrix
+from linkcore.records.tie_breaks import fingerprints
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count
 from linkcore.risk.holders import Holders, bin_of_records, index_holders
@@ -86,12 +87,12 @@ def _top_places(scene: Scene, settings: RiskSettings) -> tuple[Count, ...]:
     records = scene.release.traces.records
     places = assign_places(records, cell_m=settings.sighting_m)
     visits = count_matrix(records, places.of_records[0], places.count).tocoo()
-    lots = np.random.default_rng([settings.seed, 8]).integers(2**63, size=places.count)[visits.col]
-    order = np.lexsort((lots, -visits.data, visits.row))
+    keys = fingerprints(visits.col + np.int64(settings.seed % 2**32))
+    order = np.lexsort((keys, -visits.data, visits.row))
     starts = np.flatnonzero(np.diff(visits.row, prepend=-1))
     rank, counts = np.arange(len(order)) - starts[visits.row], []
     for top in POINTS:
-        digest = np.add.reduceat(np.where(rank < top, lots[order], 0), starts)
+        digest = np.add.reduceat(np.where(rank < top, keys[order], 0), starts)
         _, kind, alike = np.unique(digest, return_inverse=True, return_counts=True)
         counts.append(Count.exactly(_owners(scene, alike[kind] == 1), int(scene.is_released.sum())))
     return tuple(counts)

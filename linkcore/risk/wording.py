@@ -175,7 +175,7 @@ def _ruling(assessment: Assessment) -> list[str]:
     sentences = [f"Every count, at the top of its 95% interval, is under {limit}."]
     if assessment.unique_traces and assessment.unique_traces.exposed:
         sentences.append(
-            "Some people are unique in it, so it is lower in risk and still personal data."
+            "But some people are unique in it: it is lower in risk, and still personal data."
         )
     return sentences
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from linkcore.core.arrays import Flags, Ints, compiled
 from linkcore.core.parallel import map_blocks
+from linkcore.records.tie_breaks import fingerprints
 from linkcore.risk.holders import Holders, Words, ones
 
 _BLOCK = 256
@@ -29,9 +30,9 @@ def fewest_matches(
     best = np.where(index.cost[rarest] <= points, np.minimum(best, support), best)
     undecided = np.flatnonzero(best > 1)
     # People with the same items have the same answer, and coarse cells make many such.
-    lots = np.random.default_rng(0).integers(2**63, size=len(index.cost))
-    digest = np.add.reduceat(lots[index.items], index.item_starts[:-1])[undecided] + best[undecided]
-    _, first, alike = np.unique(digest, return_index=True, return_inverse=True)
+    items = np.add.reduceat(fingerprints(index.items), index.item_starts[:-1])
+    kinds = fingerprints(items[undecided], best[undecided])
+    _, first, alike = np.unique(kinds, return_index=True, return_inverse=True)
     searched = undecided[first]
     blocks = [searched[i : i + _BLOCK] for i in range(0, len(searched), _BLOCK)]
     map_blocks(

@@ -64,7 +64,7 @@ def test_a_crowd_that_cannot_be_told_apart_is_below_the_threshold():
 def test_a_pass_with_unique_traces_is_still_personal_data():
     assessment = assess(lookalikes(), noise_m=100, **HOURS)
     assert (assessment.verdict, assessment.unique_traces.exposed) == ("below_threshold", 200)
-    assert "lower in risk and still personal data" in " ".join(reasons(assessment))
+    assert "lower in risk, and still personal data" in " ".join(reasons(assessment))
     assert "Unique traces: 200 of 200" in beside_the_verdict(assessment)
 
 

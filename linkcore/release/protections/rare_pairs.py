@@ -16,7 +16,7 @@ PROTECTION = Protection(
     "min_pair_people",
     drop_rare_pairs,
     Limits(1, 1e9, whole=True),
-    "Minimum a pair of places",
+    "Minimum for a route",
     "{:,.0f}".format,
     "{} people a pair of places",
     "A trip is published only if this many different people go from its start to its end, at any "

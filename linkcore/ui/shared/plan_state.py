@@ -10,7 +10,7 @@ from linkcore.io.options import ReadOptions
 from linkcore.io.read import read_records
 from linkcore.records.study import Study
 from linkcore.release.context import Context, Need
-from linkcore.release.method import Method
+from linkcore.release.method import COUNTS, Method
 from linkcore.release.plan import Plan, as_read
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
@@ -53,11 +53,11 @@ def current_plan() -> Plan:
 
 
 def starting_method(kind: str) -> Method:
-    """Counts need zones to count in, and everything else starts switched off."""
+    """Counts start with zones and a usual minimum. Everything else starts switched off."""
     study, chosen = desk().bench.study, choices()
     has_zones = study.a.by_place or study.a.towers or study.zones
-    cell_m = None if has_zones or kind in ("traces", "trips") else 1000
-    method = chosen.by_kind.get(kind) or Method(Protections(cell_m=cell_m), kind)
+    usual = Protections(cell_m=None if has_zones else 1000, min_people=10)
+    method = chosen.by_kind.get(kind) or Method(usual if kind in COUNTS else Protections(), kind)
     return with_kept(method, chosen.method.keep if chosen.method else ())
 
 

@@ -47,7 +47,7 @@ def protection_controls(method: Method, study: Study) -> None:
     for kept in study.a.kept:
         if kept.name in method.keep and len(kept.labels) > 10 and has_numbers(kept):
             _bands(kept, method)
-    if method.is_counted:
+    if method.is_counted and study.a.has_ids:
         st.session_state["protect-count"] = method.count
         st.radio(
             "Count",

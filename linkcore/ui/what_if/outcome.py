@@ -81,7 +81,7 @@ class Outcome:
             with left:
                 chart(
                     remember(heat_map, before, before),
-                    "The original. Darker is busier.",
+                    "The original. Bluer is busier.",
                     key="map-before",
                 )
             with right:
