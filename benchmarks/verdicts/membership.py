@@ -4,7 +4,7 @@ usage: python benchmarks/verdicts/membership.py [FILE]
 
 The people are split at random into thirds: those who are counted, those who are not, and the
 attacker's comparable crowd. The attacker has a quarter of everyone's rows. Each figure is the mean
-AUC of five splits, for people by 1 km cell. Without FILE, the sample is used.
+AUC of twenty splits, for people by 1 km cell. Without FILE, the sample is used.
 """
 
 import sys
@@ -33,20 +33,20 @@ def areas_under_curve(records: Records, bins: np.ndarray, minimum: int, seed: in
     expected = crowd[seen.col] * counts.sum() / crowd.sum()
     probes = Probes(seen.row, np.ones(seen.nnz), expected, expected, expected)
     published = np.where(counts >= minimum, counts, np.nan)[seen.col]
-    scores = membership_scores(probes, published, minimum, 0.99, records.people)[1]
+    scores = membership_scores(probes, published, minimum, 0.999, records.people)[1]
     inside, outside = scores[group == 0], scores[group == 1]
     pairs = (inside, outside), (outside[::2], outside[1::2])
     return [mannwhitneyu(a, b).statistic / len(a) / len(b) for a, b in pairs]
 
 
-def main(records: Records, splits: int = 5) -> None:
+def main(records: Records, splits: int = 20) -> None:
     for name, window_min in ("cell", 1e8), ("cell and day", 1440):
         bins = bin_records(records, resolution=Resolution(1000, window_min)).of_records[0]
         for minimum in 1, 2, 5, 10:
             found = np.mean(
                 [areas_under_curve(records, bins, minimum, s) for s in range(splits)], 0
             )
-            print(f"by {name}, minimum {minimum}: {found[0]:.2f}; among outsiders {found[1]:.2f}")
+            print(f"by {name}, minimum {minimum}: {found[0]:.3f}; among outsiders {found[1]:.3f}")
 
 
 if __name__ == "__main__":

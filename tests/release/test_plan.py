@@ -1,14 +1,17 @@
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from linkcore.core.errors import LinkcoreError
 from linkcore.io.options import ReadOptions
+from linkcore.release.context import Context, Need
 from linkcore.release.plan import Plan, parse_plan, plan_text, read_plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
 
 STORED = Path(__file__).with_name("plan_format_1.toml")
+SECOND = STORED.with_name("plan_format_2.toml")
 
 
 def test_a_stored_plan_of_format_1_keeps_its_meaning():
@@ -42,6 +45,24 @@ def test_a_plan_that_the_first_release_saved_keeps_its_meaning_and_gains_the_par
     )
 
 
+def test_a_stored_plan_of_format_2_keeps_its_meaning():
+    assert read_plan(SECOND) == Plan(
+        RiskSettings(threshold=0.03, attackers=("acquaintance", "same_period")),
+        Protections(period="weekday", bands={"Geburtsjahr": 10}, min_people=5, epsilon=1.5),
+        ReadOptions(
+            user_col="Rad", time_col="Start", end_time_col="Ende", place_col="Von",
+            end_place_col="Nach", id_is="vehicle", keep=("Geburtsjahr", "Tarif"),
+            timezone="Europe/Berlin",
+        ),
+        release="flows",
+        count="trips",
+        need=Need(2000, "weekday"),
+        context=Context(
+            'Stadtwerke "Süd"', "Planning", "contract", "Deleted after a year", date(2030, 6, 30)
+        ),
+    )  # fmt: skip
+
+
 def test_the_partner_can_be_left_out_only_by_a_format_that_can_name_it():
     for version, attackers in (1, ("partner", "shape")), (2, ("shape",)):
         plan = parse_plan(f"format = {version}\n[attackers]\nrun = ['shape']")
@@ -49,7 +70,13 @@ def test_the_partner_can_be_left_out_only_by_a_format_that_can_name_it():
 
 
 @pytest.mark.parametrize(
-    "plan", [Plan(), read_plan(STORED), Plan(columns=ReadOptions('a"\n[b]', day_first=False))]
+    "plan",
+    [
+        Plan(),
+        read_plan(STORED),
+        read_plan(SECOND),
+        Plan(columns=ReadOptions('a"\n[b]', day_first=False)),
+    ],
 )
 def test_a_saved_plan_loads_as_it_was(plan):
     assert parse_plan(plan_text(plan).encode()) == plan

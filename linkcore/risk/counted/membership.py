@@ -72,6 +72,7 @@ def scores_in_and_out(
             (weight @ shares.astype(float).power(2))[figure] - weight[person] * own**2, 0
         ),
         expected_people=np.maximum((weight @ present)[figure] - weight[person] * (own > 0), 0),
+        are_of_people=counts.counts_people,
     )
     is_shown, least = figure < len(counts), counts.channel.minimum
     stays_shown = is_shown & (present.sum(axis=0)[figure] - (own > 0) >= least)
@@ -124,5 +125,5 @@ def _sightings(
     seen = csr_array(
         (np.ones((figure >= 0).sum()), (person[figure >= 0], figure[figure >= 0])), shape
     )
-    hit = (0.99 if is_exact else 0.4 if are_flows else 0.8) * max(channel.survival, 0.1)
+    hit = (0.999 if is_exact else 0.4 if are_flows else 0.8) * max(channel.survival, 0.1)
     return seen, share, hit / 2 if channel.displacement_m or channel.row_limit < np.inf else hit
