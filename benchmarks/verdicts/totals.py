@@ -45,7 +45,7 @@ def exported(records: Records, **plan) -> pd.Series:
 
 def main(records: Records, exports: int = 5) -> None:
     true, start = exported(records), time.perf_counter()
-    review = linkcore.assess(records, release="totals", find_mildest=True)
+    review = linkcore.assess(records, release="totals", cell_m=1000, find_mildest=True)
     print(f"{records.name}: the search takes {time.perf_counter() - start:.1f} s")
     found = {
         "Dropping cells under 10": [true[true >= 10]],

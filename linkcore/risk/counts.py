@@ -32,11 +32,9 @@ class Count:
         The interval is Wilson's on the number of targets, however often each was tried.
         """
         people, tried = people or len(exposure), int(np.isfinite(exposure).sum())
-        share, pull = float(np.nanmean(exposure)), _Z**2 / tried
-        middle = (share + pull / 2) / (1 + pull)
-        half = math.sqrt(max(pull * share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
-        low = math.floor((middle - half) * people + 1e-6)
-        high = math.ceil((middle + half) * people - 1e-6)
+        share = float(np.nanmean(exposure))
+        low, high = _wilson(share, tried)
+        low, high = math.floor(low * people + 1e-6), math.ceil(high * people - 1e-6)
         return cls(round(share * people), people, low, high, chance)
 
     @classmethod
@@ -52,13 +50,26 @@ class Count:
         return self if found == self.exposed else replace(self, exposed=found, low=low, high=high)
 
 
-def pooled(counts: Sequence[Count], people: int) -> Count:
-    """The mean share over draws, of `people`. The export is one more draw, so the interval is
-    widened until it would hold a new one."""
+def _wilson(share: float, tried: int) -> tuple[float, float]:
+    pull = _Z**2 / tried
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(max(pull * share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
+    return middle - half, middle + half
+
+
+def pooled(counts: Sequence[Count], people: int, is_random: bool = True) -> Count:
+    """The mean share over draws, of `people`.
+
+    If the release `is_random`, the export is one more draw, so the interval is widened until it
+    would hold a new one. Otherwise it is widened by the error of the mean.
+    """
     shares = np.array([[c.exposed, c.low, c.high] for c in counts], float)
     shares /= [[count.of] for count in counts]
     mean, low, high = shares.mean(axis=0) * people
+    low_of_mean, high_of_mean = _wilson(mean / people, people)
+    low, high = min(low, low_of_mean * people), max(high, high_of_mean * people)
     reach = _Z * shares[:, 0].std(ddof=1) * people if len(counts) > 1 else 0
+    reach /= 1 if is_random else math.sqrt(len(counts))
     return Count(
         round(mean),
         people,
@@ -92,7 +103,7 @@ class Finding:
         return cls(attacker, Count(None, people), None, f"Not run: {why}", obstacle)
 
     @classmethod
-    def over_draws(cls, findings: Sequence["Finding"]) -> "Finding":
+    def over_draws(cls, findings: Sequence["Finding"], is_random: bool) -> "Finding":
         measured = [finding for finding in findings if finding.exposure is not None]
         if len(measured) < 2:
             return (measured or findings)[0]
@@ -100,7 +111,7 @@ class Finding:
         tries = np.isfinite(exposures).sum(axis=0)
         return replace(
             measured[0],
-            count=pooled([finding.count for finding in measured], findings[0].count.of),
+            count=pooled([finding.count for finding in measured], findings[0].count.of, is_random),
             exposure=np.nansum(exposures, axis=0) / np.where(tries, tries, np.nan),
             basis=f"{measured[0].basis} The count is the mean of {len(measured)} draws.",
             draws=len(measured),

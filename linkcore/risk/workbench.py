@@ -30,7 +30,8 @@ from linkcore.risk.verdict import standing
 _FAR_BELOW, _FAR_ABOVE = 0.25, 2.0
 """In multiples of the threshold. A count beyond these needs no further draws."""
 _MOST, _NEARLY_ALL = 0.5, 0.9
-_FEWEST_DRAWS, _MOST_DRAWS = 2, 10
+_DRAWS_OF_TRACES, _DRAWS = (2, 10), (5, 30)
+"""The fewest and the most. Other kinds are quick to attack, and luck moves their counts more."""
 _PEOPLE_TO_DRAW = 12_000
 """Luck matters less in a larger file, so it gets as many draws as hold this many people."""
 
@@ -39,7 +40,7 @@ _PEOPLE_TO_DRAW = 12_000
 class Workbench:
     study: Study
     _secret: bytes = field(default_factory=new_secret, repr=False)
-    _scenes: Recent = field(default_factory=lambda: Recent(_MOST_DRAWS + 1), repr=False)
+    _scenes: Recent = field(default_factory=lambda: Recent(_DRAWS_OF_TRACES[1] + 1), repr=False)
     _exports: Recent = field(default_factory=lambda: Recent(3), repr=False)
     _results: Recent = field(default_factory=lambda: Recent(2000), repr=False)
 
@@ -173,14 +174,15 @@ class Workbench:
         is_near = first.count.share > _FAR_BELOW * threshold / 2
         draws = [self._attack(attacker, plan, 0, Effort(is_thorough=True, is_wide=is_near))]
         effort = Effort(is_thorough=True, is_wide=is_near, attack=draws[0].method)
-        most = min(max(_PEOPLE_TO_DRAW // people, _FEWEST_DRAWS), _MOST_DRAWS)
+        fewest, most = _DRAWS_OF_TRACES if plan.release == "traces" else _DRAWS
+        most = min(max(_PEOPLE_TO_DRAW // people, 2), most)
         while len(draws) < most:
             found = [finding.count.share or 0 for finding in draws]
-            is_clear = max(found) <= _FAR_BELOW * threshold or min(found) > _FAR_ABOVE * threshold
-            if is_clear and len(draws) >= _FEWEST_DRAWS:
+            is_clear = max(found) <= _FAR_BELOW * threshold or sum(found) > threshold * len(found)
+            if is_clear and len(draws) >= fewest:
                 break
             draws.append(self._attack(attacker, plan, len(draws), effort))
-        return Finding.over_draws(draws)
+        return Finding.over_draws(draws, scene.channel.is_random)
 
     def _attack(self, attacker: str, plan: Plan, draw: int, effort: Effort) -> Finding:
         def attack() -> Finding:
