@@ -20,8 +20,7 @@ from linkcore.graphs.kernels import as_grakel, compare_graphs
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks, rank_places
 
-PEOPLE, MAX_N = 1500, 25
-PATH_GRAPHS, PATH_NODES = 40, 200
+MAX_N, PATH_NODES = 25, 200
 
 
 def zipf_walks(people: int, places: int, visits: int) -> Walks:
@@ -50,20 +49,20 @@ def networkx_classes(graphs: list[nx.Graph]) -> list[int]:
     return classes
 
 
-def curves() -> tuple[float, float, bool]:
-    walks = zipf_walks(PEOPLE, 60, 150)
+def curves(people: int) -> tuple[float, float, bool]:
+    walks = zipf_walks(people, 60, 150)
     result, ours = timed(measure_identifiability, walks, MAX_N)
     theirs, equal = 0.0, True
     for classes in result.directed + result.undirected:
         graphs = build_graphs(walks, GraphSettings(classes.n, classes.directed))
-        expected, seconds = timed(networkx_classes, [graphs.to_networkx(i) for i in range(PEOPLE)])
+        expected, seconds = timed(networkx_classes, [graphs.to_networkx(i) for i in range(people)])
         theirs, equal = theirs + seconds, equal and expected == classes.leader.tolist()
     return ours, theirs, equal
 
 
-def shortest_paths() -> tuple[float, float, bool]:
-    graphs = build_graphs(zipf_walks(PATH_GRAPHS, 400, 1500), GraphSettings(PATH_NODES))
-    a, b = (graphs.take(half) for half in np.split(np.arange(PATH_GRAPHS), 2))
+def shortest_paths(count: int) -> tuple[float, float, bool]:
+    graphs = build_graphs(zipf_walks(count, 400, 1500), GraphSettings(PATH_NODES))
+    a, b = (graphs.take(half) for half in np.split(np.arange(count), 2))
 
     def compare() -> np.ndarray:
         return compare_graphs("sp", a, b).of(np.arange(len(a)))
@@ -75,15 +74,16 @@ def shortest_paths() -> tuple[float, float, bool]:
     return ours, theirs, np.allclose(scores, expected) and (graphs.sizes == PATH_NODES).all()
 
 
-if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "The hashes produced")
+def main(people: int = 1500, graphs: int = 40) -> None:
     print(f"{'':58}{'Linkcore':>9}{'Library':>9}{'Ratio':>7}  Equal")
-    for title, measure in (
-        (
-            f"Shortest-path kernel, {PATH_GRAPHS} graphs of {PATH_NODES} nodes (grakel)",
-            shortest_paths,
-        ),
-        (f"Both curves, N to {MAX_N}, {PEOPLE:,} people (NetworkX)", curves),
-    ):
-        ours, theirs, equal = measure()
-        print(f"{title:58}{ours:9.3f}{theirs:9.1f}{theirs / ours:7.0f}  {equal}", flush=True)
+    with warnings.catch_warnings(action="ignore"):  # NetworkX warns that its hashes have changed
+        results = {
+            f"Shortest-path kernel, {graphs} graphs (grakel)": shortest_paths(graphs),
+            f"Both curves, N to {MAX_N}, {people:,} people (NetworkX)": curves(people),
+        }
+    for title, (ours, theirs, equal) in results.items():
+        print(f"{title:58}{ours:9.3f}{theirs:9.1f}{theirs / ours:7.0f}  {equal}")
+
+
+if __name__ == "__main__":
+    main()

@@ -66,8 +66,12 @@ def compare(records: Records, cell_m: float, precision: str | None) -> dict[str,
     }
 
 
-if __name__ == "__main__":
-    towns = [linkcore.simulate_town(int(n), days=7).a for n in sys.argv[1:] or (1000, 10_000)]
+def main(*sizes: int) -> None:
+    towns = [linkcore.simulate_town(people, days=7).a for people in sizes or (1000, 10_000)]
     print("Worst case with 2 points")
     rows = [compare(town, *case) for town in towns for case in CASES]
     print(pd.DataFrame(rows).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,6 +1,6 @@
 """Times every feature through the API, the command line and the dashboard, with peak memory.
 
-python benchmarks/scale/features.py SCRATCH_FOLDER [--people N ...] [--data DATA_FOLDER]
+python -m benchmarks.scale.features SCRATCH_FOLDER [--people N ...] [--data DATA_FOLDER]
 
 Each figure comes from a fresh process. The command line's includes starting up and reading the
 files; the API's does not. A page's runs from the click until nothing on it is still working.
@@ -13,13 +13,11 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from api_calls import FEATURES, TWO_FILES
-from timing import LINKCORE, Cost, run, town
 
+from benchmarks.scale.api_calls import FEATURES, TWO_FILES
+from benchmarks.scale.timing import LINKCORE, Cost, run, town
 from linkcore.linkage.attacks import ATTACKS
-
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "browser"))
-from harness import Visitor, chromium, serve
+from tests.browser.harness import Visitor, chromium, serve
 
 PAGES = ("Overlap", "Linkage", "Mobility graphs", "Verdict", "What if", "Report")
 QUIET_MS = 500
@@ -80,7 +78,8 @@ def through_pages(files, wanted, limit_s):
 
 INTERFACES = {"api": through_api, "command": through_command_line, "page": through_pages}
 
-if __name__ == "__main__":
+
+def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("scratch", type=Path, help="keeps the simulated files between runs")
     parser.add_argument("--people", type=int, nargs="*", default=[1000, 10_000, 100_000])
@@ -88,7 +87,7 @@ if __name__ == "__main__":
     parser.add_argument("--through", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--only", nargs="+", help="these features or pages")
     parser.add_argument("--limit-s", type=float, default=900, help="give up on one after this long")
-    args = parser.parse_args()
+    args = parser.parse_args(words)
 
     pairs = {f"{people:,}": town(people, args.scratch.resolve()) for people in args.people}
     inputs = {}
@@ -109,3 +108,7 @@ if __name__ == "__main__":
                 table.setdefault((interface, feature), {})[size] = str(cost)
                 print(size, interface, feature, cost, file=sys.stderr, flush=True)
     print(pd.DataFrame.from_dict(table, orient="index").fillna("").to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 """Sets verdicts beside an independent attack, on six hard plans and on random ones.
 
-usage: python benchmarks/verdicts/false_passes.py DATA REFERENCE.py [PLANS]
+python -m benchmarks.verdicts.false_passes DATA REFERENCE.py [PLANS]
 
 REFERENCE.py is a dense likelihood attack that is not part of Linkcore. It has `in_metres(frame)`
 and `linked(frame, plan, share, seed, error_m, error_min)`, whose first result is the people linked
@@ -45,10 +45,9 @@ def random_plan(rng: np.random.Generator) -> dict:
     return {name: value for name, value in chosen.items() if value}
 
 
-def main(data: Path, reference: dict, plans: int) -> None:
-    paths = [data / f"{name}.parquet" for name in FILES]
+def main(paths: list[Path], reference: dict, plans: int = 100, hard_plans=HARD_PLANS) -> None:
     files = [(linkcore.read(path), reference["in_metres"](pd.read_parquet(path))) for path in paths]
-    for plan in HARD_PLANS:
+    for plan in hard_plans:
         (records, frame), line = files[0], []
         for finding in linkcore.assess(records, **plan).assessment.findings:
             if finding.attacker in ERRORS:
@@ -71,4 +70,5 @@ def main(data: Path, reference: dict, plans: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), runpy.run_path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 100)
+    real_files = [Path(sys.argv[1], f"{name}.parquet") for name in FILES]
+    main(real_files, runpy.run_path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -1,6 +1,6 @@
 """How well the membership attack tells members from people who were never in the file.
 
-usage: python benchmarks/verdicts/membership.py [FILE]
+python -m benchmarks.verdicts.membership [FILE]
 
 The people are split at random into thirds: those who are counted, those who are not, and the
 attacker's comparable crowd. The attacker has a quarter of everyone's rows. Each figure is the mean

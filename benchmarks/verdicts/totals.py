@@ -1,6 +1,6 @@
 """What totals keep of the people in each 1 km cell, with a minimum and with noise.
 
-usage: python benchmarks/verdicts/totals.py [FILE]...
+python -m benchmarks.verdicts.totals [FILE]...
 
 The error is the share of the map that would have to move, within the 64 km square round the file's
 median position. With noise it is the mean of five exports. Without FILE, the sample is used.

@@ -1,6 +1,6 @@
 """A class opens each page of a fresh `linkcore --demo` at the same moment, on 127.0.0.1.
 
-python benchmarks/classroom.py [VISITORS]
+python -m benchmarks.dashboard.classroom [VISITORS]
 
 The visitors speak Streamlit's protocol without a browser, so a wait is the server's share of it:
 from the request to the last byte of the finished page. Memory is read from /proc, on Linux.
@@ -11,14 +11,15 @@ import re
 import statistics
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
-from harness import serve
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
+
+from tests.browser.harness import serve
 
 PAGES = ("", "data", "overlap", "linkage", "graphs", "learn", "report", "what_if")
 MAIN_AREA = 0
@@ -61,7 +62,7 @@ def peak_gb(server):
     return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e9
 
 
-async def teach(server, visitors):
+async def teach(server, visitors, pages):
     async def everyone(title, waits):
         seconds = await asyncio.gather(*waits)
         median, slowest = statistics.median(seconds), max(seconds)
@@ -82,11 +83,16 @@ async def teach(server, visitors):
         print(
             f"{'Everyone opens':<26}{'Median (s)':>11}{'Slowest (s)':>13}{'Peak memory (GB)':>18}"
         )
-        for page in PAGES:
+        for page in pages:
             await everyone(f"/{page}", [student.open(page) for student in students])
         await everyone("a protection of their own", [s.try_a_protection() for s in students])
 
 
+def main(server, visitors: int = 30, pages=PAGES) -> None:
+    with ThreadPoolExecutor(1) as thread:  # the caller may have an event loop of its own
+        thread.submit(asyncio.run, teach(server, visitors, pages)).result()
+
+
 if __name__ == "__main__":
     with serve("--demo") as running:
-        asyncio.run(teach(running, int(sys.argv[1]) if sys.argv[1:] else 30))
+        main(running, *map(int, sys.argv[1:]))

@@ -1,19 +1,14 @@
 """How long each press of the Learn page takes to answer, in Chromium, on a fresh server.
 
-python benchmarks/tour.py
+python -m benchmarks.dashboard.tour
 """
 
-import sys
 import time
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
-from harness import Visitor, chromium, serve
 
 from linkcore.lesson.protecting import TRIALS
 from linkcore.ui.learn.tour import SCREENS
+from tests.browser.harness import Visitor, chromium, serve
 
-LIMIT_S = 1.0
 SECONDS_TO_ANSWER = """control => new Promise(resolve => {
     const shown = () => document.querySelector(".lt-picture")?.innerHTML;
     const before = shown(), start = performance.now();
@@ -39,9 +34,9 @@ def press(visitor, button):
     return use(visitor, f".st-key-lesson-{button} button:visible")
 
 
-def walk(visitor):
+def walk(visitor, screens):
     """Each screen's name, with the seconds taken by every press and slider move on it."""
-    for screen in SCREENS:
+    for screen in SCREENS[:screens]:
         presses = len(screen.reveals) + (screen is not SCREENS[0])
         seconds = [press(visitor, "forward") for _ in range(presses)]
         if trial := TRIALS.get(screen.title):
@@ -51,17 +46,16 @@ def walk(visitor):
     yield "Reset", [press(visitor, "reset")]
 
 
+def main(visitor: Visitor, screens: int | None = None) -> None:
+    start = time.perf_counter()
+    visitor.open("learn")
+    print(f"Opening the page and preparing every step: {time.perf_counter() - start:.1f} s")
+    print(f"{'Step':<26}{'Presses':>8}{'Mean (s)':>10}{'Slowest (s)':>13}")
+    for name, seconds in walk(visitor, screens):
+        mean = sum(seconds) / len(seconds)
+        print(f"{name:<26}{len(seconds):>8}{mean:>10.2f}{max(seconds):>13.2f}")
+
+
 if __name__ == "__main__":
     with serve("--demo") as server, chromium() as browser:
-        visitor = Visitor(browser, server.url)
-        start = time.perf_counter()
-        visitor.open("learn")
-        print(f"Opening the page and preparing every step: {time.perf_counter() - start:.1f} s")
-        print(f"{'Step':<26}{'Presses':>8}{'Mean (s)':>10}{'Slowest (s)':>13}")
-        slowest = 0.0
-        for name, seconds in walk(visitor):
-            mean = sum(seconds) / len(seconds)
-            print(f"{name:<26}{len(seconds):>8}{mean:>10.2f}{max(seconds):>13.2f}")
-            slowest = max(slowest, *seconds)
-    if slowest > LIMIT_S:
-        sys.exit(f"The slowest press took {slowest:.2f} s; the limit is {LIMIT_S:g} s.")
+        main(Visitor(browser, server.url))

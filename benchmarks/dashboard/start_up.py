@@ -1,24 +1,19 @@
 """How long `--help` and the first chart take, with warm caches and on the very first launch.
 
-python benchmarks/scale/start_up.py
+python -m benchmarks.dashboard.start_up
 """
 
 import os
-import sys
 import tempfile
 import time
-from pathlib import Path
 
-from timing import LINKCORE, run
-
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "browser"))
-from harness import Visitor, chromium, serve
+from benchmarks.scale.timing import LINKCORE, run
+from tests.browser.harness import Visitor, chromium, serve
 
 
-def launch(browser, cache: str) -> str:
+def launch(browser, caches: dict[str, str]) -> str:
     visitor = Visitor(browser, "")
     start = time.perf_counter()
-    caches = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
     with serve(env=os.environ | caches) as server:
         visitor.page.goto(server.url, wait_until="commit")
         visitor.page.locator(".lc-bars").wait_for()
@@ -31,8 +26,15 @@ def launch(browser, cache: str) -> str:
     return f"first chart {chart:.1f} s, its first bar {bar:.1f} s, whole page {whole:.1f} s"
 
 
+def main(browser, is_cold: bool = True) -> None:
+    """The cold launch has no machine code yet. Python's bytecode comes with the installation."""
+    print(f"linkcore --help: {run(*LINKCORE, '--help').seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as cache:
+        caches = {"NUMBA_CACHE_DIR": cache} if is_cold else {}
+        for name in ["The very first launch"] * is_cold + ["A later launch"]:
+            print(f"{name}: {launch(browser, caches)}")
+
+
 if __name__ == "__main__":
-    print(f"linkcore --help: {sorted(run(*LINKCORE, '--help').seconds for _ in range(5))[2]:.2f} s")
-    with tempfile.TemporaryDirectory() as cache, chromium() as browser:
-        print("Nothing compiled, not even bytecode:", launch(browser, cache))
-        print("Warm:", launch(browser, cache))
+    with chromium() as running:
+        main(running)
