@@ -15,7 +15,7 @@ _CELLS_M = (1000, 2000, 5000, 10_000)
 _TRACE_CELLS_M = (250, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 _NOISES_M = (500, 2000, 5000, 10_000, 20_000)
 _CAPS = (200, 50, 20, 10, 7, 5)
-_MINIMUMS = (5, 8, 10, 15, 20, 30, 50, 100)
+_MINIMUMS = (5, 7, 10, 15, 20, 30, 50, 100)
 _EPSILONS = (2, 1)
 _ENOUGH = {
     "hour": ("hour",),
@@ -76,7 +76,7 @@ def lattices_of_traces(study: Study, need: Need) -> list[list[Ladder]]:
     for place in filter(None, places):
         is_scattered = "noise_m" in place[0]
         lattices.append(
-            [place, dated, caps] if is_scattered else [place, dated, caps, rotations, rare]
+            [place, dated, caps] if is_scattered else [place, dated, caps, rare, rotations]
         )
         for period in {"hour_of_day", "weekday"} & set(periods) if need.period else ["hour_of_day"]:
             lattices.append([place, [{"period": period}], caps, *[rare] * (not is_scattered)])
