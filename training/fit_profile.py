@@ -52,8 +52,8 @@ def _simulated(rng: Rng, most: int) -> Records:
         return simulate_phones(
             min(most, 300), seed=seed, days=int(rng.integers(15, 60)), a=logger
         ).a
-    use = *rng.random(3), 1.0
-    service = Service(between(rng, 30, 600), rng.uniform(0.5, 1.4), use)
+    home, work, travel = rng.random(3)
+    service = Service(between(rng, 30, 600), rng.uniform(0.5, 1.4), (home, work, travel, 1.0))
     return simulate_town(min(most, 600), seed=seed, days=int(between(rng, 20, 200)), a=service).a
 
 

@@ -51,7 +51,8 @@ def read_new_york(folder: Path) -> pd.DataFrame:
 
 def write_pair(folder: Path, a: pd.DataFrame, b: pd.DataFrame, is_closed: bool) -> None:
     """A closed pair has only the people who use both services."""
-    both = np.intersect1d(a["user"].unique(), b["user"].unique())
+    a, b = (rows.astype({"user": str}) for rows in (a, b))
+    both = sorted(set(a["user"]) & set(b["user"]))
     folder.mkdir(parents=True, exist_ok=True)
     for side, rows in ("a", a), ("b", b):
         rows = rows[rows["user"].isin(both)] if is_closed else rows

@@ -203,7 +203,7 @@ def at_random(people: int, each: int, width_m: float, hours: float, rng: Rng) ->
         person = np.repeat(np.arange(people, dtype=np.int32), each)
         north, east = rng.uniform(0, width_m, (2, len(person)))
         lat, lon = offset(np.full(len(person), 40.0), np.zeros(len(person)), north, east)
-        time_us = START_US + rng.integers(hours * HOUR_US, size=len(person))
+        time_us = START_US + rng.integers(int(hours * HOUR_US), size=len(person))
         return build_records(numbered_ids(prefix, people), person, time_us, lat=lat, lon=lon)
 
     return by_ids(file("a"), file("b"))

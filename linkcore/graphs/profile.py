@@ -23,7 +23,7 @@ from linkcore.graphs.walks import rank_places
 
 _GRAPHS_AT_ONCE = 4000
 _REHEARSED_PAIRS, _REHEARSED_MOVES, _MOST_REHEARSALS = 10_000, 1_500_000, 12
-_FITTED_WEIGHT, _LEARNT_WEIGHT = 1.0, 0.2
+_FITTED_WEIGHT, _LEARNT_WEIGHT = 0.7, 0.4
 """Of the squared distances under the shipped network, and under the one learnt on these graphs."""
 _SAMPLE = 2000
 _BALANCING_ROUNDS = 10
