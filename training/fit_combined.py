@@ -20,10 +20,10 @@ from linkcore.core.arrays import Flags, Floats
 from linkcore.core.errors import SettingsError
 from linkcore.core.network import Network, on_one_blas_thread
 from linkcore.core.runs import starts_of
-from linkcore.linkage.combined.adaptation import form_opinion
+from linkcore.linkage.combined.adaptation import believed_again, form_opinion
 from linkcore.linkage.combined.candidates import find_candidates
 from linkcore.linkage.combined.events import EventModel, EventRows, EventSampler, corrections
-from linkcore.linkage.combined.features import Describer, describe_pairs
+from linkcore.linkage.combined.features import Describer
 from linkcore.linkage.combined.traces import trace_pair
 from linkcore.linkage.combined.weighing import Candidates, corrected, narrow
 from linkcore.linkage.combined.weights import Weights
@@ -94,7 +94,7 @@ def make_pair(data: RealData, number: int, most_people: int) -> TrainingPair | N
         a, b, _ = find_candidates(traces, int(most))
         if len(a):
             describer = Describer.of(traces)
-            features = describe_pairs(describer, a, b)
+            features = describer.features(a, b).astype(np.float16)
             found = Candidates(a, b, features, np.zeros(len(a)), traces.people)
             true_keys = pair.true_a * pair.b.people + pair.true_b
             return TrainingPair(describer, found, true_keys, fold, reuse)
@@ -196,7 +196,7 @@ def fit_adapting(work: Sequence[TrainingPair], rng: Rng) -> Network:
         np.hstack([w.found.features, o.features]) for w, o in zip(work, opinions, strict=True)
     ]
     return fit_pair_network(
-        work, inputs, lambda i, x: opinions[i].log_odds + x, (32, 16), 0.15, 5, rng
+        work, inputs, lambda i, x: believed_again(work[i].found, x), (32, 16), 0.15, 8, rng
     )
 
 
@@ -208,7 +208,7 @@ def fit_weights(work: Sequence[TrainingPair]) -> Weights:
     work, doubtful = narrowed(work, pair)
     events = fit_events(work, doubtful, rng)
     work = [with_corrections(each, rows, events) for each, rows in zip(work, doubtful, strict=True)]
-    return Weights(pair, events, fit_adapting(work, rng))
+    return Weights(pair, events, fit_adapting(work, np.random.default_rng(1)))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

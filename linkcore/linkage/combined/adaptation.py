@@ -2,7 +2,7 @@
 
 The beliefs so far stand in for the truth. A linear discriminant is fitted between the believed
 pairs and their rivals, so that evidence which is unusually telling in these files gains weight,
-and evidence that is useless here loses it. A last network then corrects the probabilities.
+and evidence that is useless here loses it. A last network then corrects the likelihood ratios.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ NAMES = [
     "ratio of people",
 ]
 _SURE_LOG_ODDS = 12.0
-_MOST_FITTED = 100_000
+_MOST_FITTED, _NEGLIGIBLE = 100_000, 0.003
 _TRUSTED_FROM, _TRUSTED_AT = 0.04, 0.15
 """With an overlap below the first share nothing is learnt, and above the second all is."""
 
@@ -81,28 +81,37 @@ def form_opinion(found: Candidates) -> Opinion:
     ]
     features = np.stack(np.broadcast_arrays(*of_pairs, *of_files), axis=1, dtype=np.float16)
     trust = np.interp(share, (_TRUSTED_FROM, _TRUSTED_AT), (0, 1)) * min(belief.overlap / 30, 1)
-    return Opinion(log_odds, features, float(trust))
+    return Opinion(belief.log_odds, features, float(trust))
 
 
 def final_log_odds(found: Candidates, opinion: Opinion, adapting: Network) -> Floats:
     """Of each plausible pair, such that no person's probabilities add up to more than 1."""
-    change = adapting(np.hstack([found.features, opinion.features]))[:, 0] if opinion.trust else 0
-    chance = expit(opinion.log_odds + opinion.trust * change)
+    log_odds = opinion.log_odds
+    if opinion.trust:
+        change = adapting(np.hstack([found.features, opinion.features]))[:, 0]
+        log_odds = believed_again(found, opinion.trust * change)
+    chance = expit(log_odds)
     claimed = np.maximum(*(np.bincount(person, chance)[person] for person in (found.a, found.b)))
     return logit(np.clip(chance / np.maximum(claimed, 1), 1e-12, 1 - 1e-9))
+
+
+def believed_again(found: Candidates, change: Floats) -> Floats:
+    """The log-odds once each log ratio has changed: a pair's gain is its rivals' loss."""
+    return believe(found.log_ratio + change, found.a, found.b, found.people).log_odds
 
 
 def _discriminant(features: Floats, chance: Floats) -> tuple[Network, float]:
     """Fisher's direction from the rivals to the believed pairs, and their squared distance."""
     every = 1 + len(chance) // _MOST_FITTED
-    sample, chance = features[::every].astype(np.float32), chance[::every]
+    sample, chance = features[::every], chance[::every]
     means, scatter = [], np.zeros((sample.shape[1],) * 2)
     for weight in (chance, (1 - chance) * np.minimum(chance + 0.02, 0.1)):
-        weight = ((weight + 1e-12) / (weight + 1e-12).sum()).astype(np.float32)
-        means.append(weight @ sample)
-        deviations = (sample - means[-1]) * np.sqrt(weight)[:, None]
-        # Products of tinier numbers are subnormal, on which the processor is many times slower.
-        deviations[np.abs(deviations) < 1e-12] = 0
+        counts = weight >= _NEGLIGIBLE * weight.max()
+        weight, deviations = weight[counts] + 1e-12, sample[counts].astype(np.float32)
+        weight = (weight / weight.sum()).astype(np.float32)
+        means.append(weight @ deviations)
+        deviations -= means[-1]
+        deviations *= np.sqrt(weight)[:, None]
         scatter += deviations.T @ deviations / 2
     scatter += np.diag(0.1 * np.diag(scatter) + 0.01)
     direction = np.linalg.solve(scatter, means[0] - means[1])

@@ -43,7 +43,7 @@ _FLOORS = {
 }
 """For the measures that depend on the other account."""
 NAMES = [*_FLOORS, *FLOORS]
-_PAIRS_AT_ONCE = 250
+_PAIRS_AT_ONCE = 120
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.core.cluster import map_anywhere
 from linkcore.core.parallel import map_blocks
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
@@ -27,7 +26,6 @@ NAMES = [
     *TIMING,
     *FILE_CONTEXT,
 ]
-_PAIRS_AT_ONCE = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,13 +132,3 @@ def in_blocks(size: int, *columns: np.ndarray) -> list[tuple[np.ndarray, ...]]:
     """Columns of equal length, cut into at least one block of at most `size` rows."""
     starts = range(0, max(len(columns[0]), 1), size)
     return [tuple(column[start : start + size] for column in columns) for start in starts]
-
-
-def describe_pairs(describer: Describer, a: Ints, b: Ints) -> Floats:
-    """`Describer.features` at half precision, on all cores or a cluster."""
-    blocks = in_blocks(_PAIRS_AT_ONCE, a, b)
-    return np.concatenate(map_anywhere(_describe, describer, blocks, "Measuring the evidence"))
-
-
-def _describe(describer: Describer, pairs: tuple[Ints, ...]) -> Floats:
-    return describer.features(*pairs).astype(np.float16)

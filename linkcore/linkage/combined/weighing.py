@@ -6,20 +6,21 @@ from itertools import pairwise
 import numpy as np
 
 from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.cluster import map_anywhere
 from linkcore.core.network import Network
-from linkcore.core.parallel import report_progress
 from linkcore.core.runs import lead_over_rivals
-from linkcore.linkage.combined.features import NAMES, Describer, describe_pairs
+from linkcore.linkage.combined.features import NAMES, Describer, in_blocks
 from linkcore.linkage.engine.beliefs import believe
 
 _STAGES = (0, 3, 10, np.inf)
 """Candidates are scored in stages, which these ranks divide."""
+_PAIRS_AT_ONCE = 1500
 _HOPELESS_OVERLAP = 0.002
-_SETTLED_LEAD, _SETTLED_LOG_ODDS = 7.0, 4.0
+_SETTLED_LEAD, _SETTLED_LOG_ODDS = 4.0, 1.5
 _ASSUMED_OVERLAP = 0.6
 _PLAUSIBLE_FROM, _DOUBTFUL_FROM, _DOUBTFUL_TO = -8.0, -5.5, 7.0
 """Log-odds, if the files were known to overlap widely."""
-_DOUBTFUL_EACH, _DOUBTFUL_BUDGET = 10, 100_000
+_DOUBTFUL_EACH, _DOUBTFUL_BUDGET = 10, 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +65,24 @@ def score_candidates(
             break
         settled = found.take(_is_settled(found))
         rows = (rank >= low) & (rank < high) & ~np.isin(a, settled.a) & ~np.isin(b, settled.b)
-        features = describe_pairs(describer, a[rows], b[rows])
-        report_progress("Weighing the evidence", 0.0)
+        blocks = in_blocks(_PAIRS_AT_ONCE, a[rows], b[rows])
+        scored = map_anywhere(_score, (describer, network), blocks, "Measuring the evidence")
+        features, log_ratios = zip(*scored, strict=True)
         found = Candidates(
             np.append(found.a, a[rows]),
             np.append(found.b, b[rows]),
-            np.vstack([found.features, features]),
-            np.append(found.log_ratio, network(features)),
+            np.vstack([found.features, *features]),
+            np.concatenate([found.log_ratio, *log_ratios]),
             people,
         )
     return found
+
+
+def _score(shared: tuple[Describer, Network], pairs: tuple[Ints, ...]) -> tuple[Floats, Floats]:
+    """The features, kept at half precision, and the log ratios."""
+    describer, network = shared
+    features = describer.features(*pairs)
+    return features.astype(np.float16), network(features)[:, 0]
 
 
 def _is_settled(found: Candidates) -> Flags:

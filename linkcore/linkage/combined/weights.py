@@ -24,7 +24,7 @@ class Weights:
     """From a pair's features to the log of their likelihood ratio."""
     events: events.EventModel
     adapting: Network
-    """Corrects the log-odds, given what the two files themselves show."""
+    """Corrects that ratio, given what the two files themselves show."""
 
     def save(self, path: Path) -> None:
         networks = {
