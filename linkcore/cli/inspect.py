@@ -40,6 +40,8 @@ def _facts(records: Records) -> dict[str, Any]:
     import numpy as np
 
     start, end = (f"{np.datetime64(us // 10**6, 's')}Z" for us in records.period_us)
+    report = asdict(records.report) if records.report else {}
+    report.get("options", {}).pop("towers", None)
     return {
         "records": len(records),
         "users": records.people,
@@ -48,7 +50,7 @@ def _facts(records: Records) -> dict[str, Any]:
         "kept": [column.name for column in records.kept],
         "start": start,
         "end": end,
-        **(asdict(records.report) if records.report else {}),
+        **{key: value for key, value in report.items() if key != "first_rows"},
     }
 
 

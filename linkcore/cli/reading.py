@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from linkcore.records.table import Records
 
 _COLUMNS = {
-    "user": "the person's id",
+    "user": "the person's id, or 'file name'",
     "time": "the time",
     "date": "the date, if the time column holds only the time of day",
     "lat": "the latitude",
@@ -51,7 +51,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         )
     group.add_argument(
         "--epoch-unit",
-        choices=["s", "ms", "us", "ns", "excel"],
+        choices=["s", "ms", "us", "ns", "excel", "sas", "stata", "spss"],
         help="what times given as plain numbers count",
     )
     group.add_argument(
@@ -69,7 +69,10 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--towers", metavar="FILE", help="table of cell towers: id, latitude, longitude"
     )
-    group.add_argument("--sheet", metavar="NAME", help="sheet of a workbook")
+    group.add_argument("--sheet", metavar="NAME", help="sheet of a workbook, or layer")
+    group.add_argument(
+        "--header-row", type=int, metavar="N", help="line that names the columns; 0 if none does"
+    )
     group.add_argument("--encoding", metavar="NAME", help="character set of a text file")
 
 

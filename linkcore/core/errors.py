@@ -11,6 +11,9 @@ class LinkcoreError(Exception):
 class InputError(LinkcoreError):
     """A file cannot be read, or two files cannot be used together."""
 
+    first_rows: tuple[tuple[str, ...], ...] = ()
+    """The top of the file, if it could be opened, for a preview."""
+
 
 class SettingsError(LinkcoreError):
     """A setting is out of range or contradicts another."""

@@ -40,6 +40,10 @@ def days_label(days: float) -> str:
     return duration_label(days * 1440)
 
 
+def rows_label(rows: int) -> str:
+    return f"{rows:,} row{'s' * (rows != 1)}"
+
+
 def quoted(value: object) -> str:
     """A user's value for a message, however long it is.
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.names import squashed, tiers
 from linkcore.io.options import COLUMN_ROLES
-from linkcore.io.problems import ColumnError, listed
+from linkcore.io.people import FILE_NAME
+from linkcore.io.problems import ColumnError, NoRecordsError, listed
 
 _LOCATION = "Each record needs a latitude and a longitude, or a place id (--place-col)."
 _NEEDED_FOR = {
@@ -61,16 +62,14 @@ class Choice:
         self.used[role] = candidates[0]
 
     def missing(self, role: str) -> ColumnError:
-        return self.error(
-            role,
-            f"has no column for {self._meaning(role)}. {_NEEDED_FOR[role]} Its columns are "
-            f"{listed(self.table.columns)}. If it is one of them, say which",
-        )
+        problem = f"has no column for {self._meaning(role)}. {_NEEDED_FOR[role]}"
+        question = f"Its columns are {listed(self.table.columns)}. If it is one of them, say which"
+        return self.error(role, f"{problem} {question}", NoRecordsError)
 
-    def error(self, role: str, question: str) -> ColumnError:
+    def error(self, role: str, question: str, kind: type[ColumnError] = ColumnError) -> ColumnError:
         option = f"{self.prefix}{role}_col"
         message = f"{self.table.name} {question} (--{option.replace('_', '-')})."
-        return ColumnError(message, option, self.table.columns)
+        return kind(message, option, self.table.columns)
 
     def _meaning(self, role: str) -> str:
         return COLUMN_ROLES[self.prefix + role]
@@ -79,10 +78,12 @@ class Choice:
 def column_named(table: RawTable, name: str, option: str) -> str:
     """The column that a user means: by its name, however spelt, or by its number."""
     columns = table.columns
+    if (name, option) == (FILE_NAME, "user_col"):
+        return name
     alike = [column for column in columns if squashed(column) == squashed(name)]
     if name.isdecimal() and 1 <= int(name) <= len(columns) and not alike:
         alike = [columns[int(name) - 1]]
     if name not in columns and len(alike) != 1:
         message = f"{table.name} has no column {name!r}. Its columns are {listed(columns)}."
-        raise ColumnError(message, option, columns)
+        raise NoRecordsError(message, option, columns)
     return name if name in columns else alike[0]

@@ -1,29 +1,29 @@
 """Decides which column holds what, by name and then by content."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from linkcore.core.errors import InputError
 from linkcore.io.choice import Choice, column_named
-from linkcore.io.coordinates import looks_like_position
+from linkcore.io.coordinates import ROUTE, look_like_degrees, looks_like_position
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.identity import choose_id
-from linkcore.io.names import squashed
+from linkcore.io.names import squashed, tiers
 from linkcore.io.options import COLUMN_ROLES, ReadOptions
 from linkcore.io.problems import ColumnError
-from linkcore.io.time_forms import (
-    DAY_FRACTION,
-    EPOCH,
-    looks_like_clock,
-    looks_like_instant,
-    looks_like_time,
-)
+from linkcore.io.time_forms import EPOCH, looks_like_clock, looks_like_instant, looks_like_time
 from linkcore.io.trips import Ends, duration_unit, find_ends
 from linkcore.records.trips import END
 
 _DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+([eE][-+]?\d+)?")
 _WHOLE = re.compile(r"\d+[.,]0")
-_BARE_CLOCK = re.compile(rf"\d{{1,6}}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|{DAY_FRACTION}")
+_BARE_CLOCK = re.compile(r"\d{1,6}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|0[.,]\d{3,}")
 _HAS_CLOCK = re.compile(r":|\d[Th]\d").search
+_ONE_END = (
+    "Only one end of each trip was read. To assess both, name the other's location too "
+    "(--end-lat-col or --end-place-col)."
+)
 
 
 @dataclass(frozen=True)
@@ -36,55 +36,40 @@ class Chosen:
     notices: tuple[str, ...]
 
 
-def choose_columns(table: RawTable, options: ReadOptions, one_of_many: bool) -> Chosen:
-    used = _given(table, options)
+def choose_columns(table: RawTable, options: ReadOptions, people: Sequence[str]) -> Chosen:
+    """`people` are those whom the names of the source's files would stand for."""
+    choice, ends = Choice.among(table, table.columns), find_ends(table)
+    choice.used = used = _given(table, options)
     kept = tuple(dict.fromkeys(column_named(table, name, "keep") for name in options.keep))
-    ends, notices = find_ends(table), []
-    names_end = any(role.startswith(END) for role in used)
-    names_one_point = "user" in used and bool(used.keys() & {"lat", "place"})
-    if names_end or (
-        ends.are_trips and not names_one_point and not ends.end.keys() & used.values()
-    ):
-        used = _choose_trip(table, ends, used)
-        others = [c for c in table.columns if c not in ends.start | ends.end]
+    duration_s, notices = None, []
+    names_one_end = ("user" in used and used.keys() & {"lat", "place"}) or {*ends.end} & {
+        *used.values()
+    }
+    if any(role.startswith(END) for role in used) or (ends.are_trips and not names_one_end):
+        choice = Choice.among(table, [c for c in table.columns if c not in ends.start | ends.end])
+        choice.used = used = _choose_trip(table, ends, used)
+        is_dated = [table.mostly(used[role], looks_like_instant) for role in ("time", "end_time")]
+        if used["end_time"] == used["time"]:
+            notices.append("The trips have one time each, which was given to both ends.")
+        elif used["end_time"] in ends.durations or is_dated == [True, False]:
+            duration_s, unit = duration_unit(table, used["end_time"])
+            notices.append(f"Trips end after their duration, where a plain number is in {unit}.")
     else:
-        point = Choice.among(table, table.columns)
-        point.used, others = used, list(table.columns)
-        _choose_time(point, required=True)
-        choose_coordinates(point, required="place" not in used)
-        if ends.are_trips:
-            notices.append(
-                "Only one end of each trip was read. To assess both, name the other's location "
-                "too (--end-lat-col or --end-place-col)."
-            )
-    rest = Choice.among(table, others)
-    rest.used = used
+        _choose_time(choice, required=True)
+        choose_coordinates(choice, required="place" not in used)
+        _check_location(choice, options)
+        if table.has_header:
+            _choose_place(choice)
+        notices += [_ONE_END] if ends.are_trips else []
     if "user" not in used and not options.no_id:
-        choose_id(rest, kept, one_of_many)
-    if "end_time" not in used:
-        _choose_place(rest)
-    for role, column in used.items():
-        if column in kept:
-            raise ColumnError(
-                f"{table.name} cannot keep {column!r} as a further column, since it is read as "
-                f"{COLUMN_ROLES[role]}.",
-                "keep",
-                table.columns,
-            )
-    duration_s, end_time = None, used.get("end_time")
-    if end_time == used["time"]:
-        notices.append("The trips have one time each, which was given to both ends.")
-    elif end_time and (end_time in ends.durations or _counts_time(table, used)):
-        duration_s, unit = duration_unit(table, end_time)
-        notices.append(f"Trips end after their {end_time!r}, where a plain number is in {unit}.")
+        choose_id(choice, kept, people)
+    if not table.has_header and "end_time" not in used:  # the place comes after the id
+        _choose_place(choice)
+    if role := next((role for role in used if used[role] in kept), None):
+        problem = f"{table.name} cannot keep {used[role]!r} as a further column"
+        raise ColumnError(f"{problem}: it is read as {COLUMN_ROLES[role]}.", "keep", table.columns)
     used = {role: used[role] for role in COLUMN_ROLES if role in used}
     return Chosen(used, kept, duration_s, tuple(notices))
-
-
-def _counts_time(table: RawTable, used: dict[str, str]) -> bool:
-    """Whether the end is a plain number although the start is a date."""
-    start, end = (table.mostly(used[role], looks_like_instant) for role in ("time", "end_time"))
-    return start and not end
 
 
 def _given(table: RawTable, options: ReadOptions) -> dict[str, str]:
@@ -108,22 +93,20 @@ def _choose_trip(table: RawTable, ends: Ends, given: dict[str, str]) -> dict[str
     def offer(names: dict[str, str]) -> dict[str, str]:
         return {column: name for column, name in names.items() if column not in given.values()}
 
-    marked = {*ends.start, *ends.end, *ends.durations}
-    start = Choice(
-        table, [offer(ends.start), offer({c: c for c in table.columns if c not in marked})]
-    )
+    unmarked = {c: c for c in table.columns if c not in (*ends.start, *ends.end, *ends.durations)}
+    start = Choice(table, [offer(ends.start), offer(unmarked)])
     end = Choice(table, [offer(ends.end)], END)
     for role, column in given.items():
         (end if role.startswith(END) else start).used[role.removeprefix(END)] = column
     _choose_time(start, required=True)
     if end.used.get("time") not in ends.durations:
         _choose_time(end, required=False, date=start.used.get("date"))
+    plain = [column for column in ends.durations if table.mostly(column, str.isdecimal)]
+    end.take("time", (plain or ends.durations)[:1])
     if "time" not in end.used:
-        plain = [column for column in ends.durations if table.mostly(column, str.isdecimal)]
-        times: dict[str, str] = {
-            role: start.used[role] for role in ("date", "time") if role in start.used
+        end.used |= {
+            role: column for role, column in start.used.items() if role in ("date", "time")
         }
-        end.used |= {"time": (plain or ends.durations)[0]} if ends.durations else times
     by_id = "place" in start.used or "place" in end.used
     for side in start, end:
         choose_coordinates(side, required=not by_id)
@@ -144,8 +127,8 @@ def _choose_time(choice: Choice, required: bool, date: str | None = None) -> Non
     if "time" not in used:
         dated = choice.holding(looks_like_time)
         named, clocks = choice.named("time"), choice.holding(looks_like_clock)
-        if len(named) > 1:
-            named = [column for column in named if column in dated] or named
+        for test in _HAS_CLOCK, looks_like_time:
+            named = [column for column in named if table.mostly(column, test)] or named
         if not named and len(clocks) == 1 and not any(table.mostly(c, _HAS_CLOCK) for c in dated):
             named = clocks
         born = [column for column in dated if re.search("birth|dob|geb", squashed(column))]
@@ -177,7 +160,10 @@ def choose_coordinates(choice: Choice, required: bool) -> None:
     if not required and (len(choice.named("lat")) > 1 or len(choice.named("lon")) > 1):
         return
     both = [] if used.keys() & {"lat", "lon"} else choice.holding(looks_like_position)
-    if both and not (choice.named("lat") and choice.named("lon") and choice.named("lat") != both):
+    geometry = [column for column in both if re.search("geom|wk[tb]|^shape$", squashed(column))]
+    both = ["geometry"] if "geometry" in both else geometry or both
+    has_pair = choice.named("lat") not in ([], both) and choice.named("lon")
+    if geometry or (both and not has_pair):
         choice.take("lat", both)
         used["lon"] = both[0]
     choice.take("lat", choice.named("lat"))
@@ -187,6 +173,22 @@ def choose_coordinates(choice: Choice, required: bool) -> None:
     for role, other in ("lat", "lon"), ("lon", "lat"):
         if other in used and role not in used:
             raise choice.missing(role)
+
+
+def _check_location(choice: Choice, options: ReadOptions) -> None:
+    """Routes are no points, and the names x and y do not say that the unit is degrees."""
+    table, used = choice.table, choice.used
+    if not used.keys() & {"lat", "place"} and (routes := choice.holding(ROUTE.match)):
+        raise InputError(
+            f"{table.name}, column {routes[0]!r}: each row holds a route as a list of points. "
+            "Export a row for each point with its time, or for each trip with its two ends."
+        )
+    is_guess = used.get("lat") in tiers("lat", table.columns)[-1] and not options.lat_col
+    if is_guess and not look_like_degrees(table.sample[used["lat"]], table.sample[used["lon"]]):
+        doubt = (
+            f"has values in {used['lon']!r} and {used['lat']!r} that may be grid cells or metres"
+        )
+        raise choice.error("lat", f"{doubt}, not degrees. If they are degrees, name the latitude")
 
 
 def _take_decimals(choice: Choice) -> None:
@@ -208,7 +210,7 @@ def _take_decimals(choice: Choice) -> None:
 
 def _choose_place(choice: Choice) -> None:
     table, candidates = choice.table, choice.named("place")
-    if not table.has_header and "user" in choice.used and not choice.prefix:
+    if not table.has_header and choice.used.get("user") in table.columns:
         later = table.columns[table.columns.index(choice.used["user"]) :]
         candidates = [c for c in choice.free if c in later and table.values(c)]
     if "lat" not in choice.used:

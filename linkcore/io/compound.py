@@ -1,47 +1,72 @@
-"""Joins columns that only mean something together: a cell and its area, or the parts of a time."""
+"""Joins columns that only mean something together, and adds those that a file's path holds."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.io.formats.raw import RawTable, Rows, as_text
-from linkcore.io.names import squashed
+from linkcore.io.names import squashed, tiers
 from linkcore.io.options import ReadOptions
+from linkcore.io.people import partition_keys
 from linkcore.records.table import Towers
 
 CELL = "cell id (with its area code)"
 _TIME = "time (from its parts)"
 _TIME_PARTS = ("year", "month", "day", "hours?", "min(ute)?s?", "sec(ond)?s?")
+_HEMISPHERES = {"lat": "n|s|north|south|nord|s[uü]d", "lon": "e|w|o|east|west|ost"}
+_AREA_CODE = re.compile(r"(0x)?\w{1,6}(\.0)?")
 
 
 def with_compounds(table: RawTable, options: ReadOptions) -> RawTable:
     """The user's own choice of a column stands."""
+    for key, value in partition_keys(table.name).items():
+        table = table if key in table.columns else with_constant(table, key, value)
     if options.place_col in (None, CELL) and (options.towers is None or options.towers.with_areas):
         table = with_cell_areas(table)
-    parts = [_named(table, part) for part in _TIME_PARTS]
+    parts = [next(iter(_named(table, part)), "") for part in _TIME_PARTS]
     found = parts[: [*parts, ""].index("")]
-    others = (column for column in table.columns if column not in found)
     if (
         len(found) >= 3
         and options.time_col in (None, _TIME)
-        and not any(re.search("time|date|^ts$", squashed(column)) for column in others)
+        and not _named(table, ".*(time|date).*|ts")
     ):
         table = _joined(table, _TIME, found, "-- ::", ":00" if len(found) == 4 else "")
-    return table
+    return with_hemispheres(table)
+
+
+def with_constant(table: RawTable, name: str, value: str) -> RawTable:
+    return table.with_column(name, (), lambda rows: pa.repeat(value, len(rows.lines)))
 
 
 def with_cell_areas(table: RawTable) -> RawTable:
-    """Mobile networks reuse cell numbers in every area. OpenCelliD calls the code `area`."""
-    area = _named(table, "lac|tac|(location|tracking)areacode") or (
-        _named(table, "mcc") and _named(table, "area")
-    )
-    cell = _named(table, "cell(id)?|cid?")
-    return _joined(table, CELL, [area, cell], "-") if area and cell else table
+    """Networks reuse cell numbers in every area. A `tac` of eight digits is a handset's type."""
+    names = "lac|tac|(location|tracking)areacode" + "|area" * bool(_named(table, "mcc"))
+    areas = [
+        column for column in _named(table, names) if table.mostly(column, _AREA_CODE.fullmatch)
+    ]
+    cells = _named(table, "cell(id)?|cid?")
+    return _joined(table, CELL, [areas[0], cells[0]], "-") if areas and cells else table
+
+
+def with_hemispheres(table: RawTable) -> RawTable:
+    """A column of compass points counts if it is one of a pair, or if its name says what it is."""
+    found = {
+        role: (before, column)
+        for before, column in reversed(list(pairwise(table.columns)))
+        for role, points in _HEMISPHERES.items()
+        if table.values(column) and all(re.fullmatch(points, v, re.I) for v in table.values(column))
+    }
+    for role, (before, column) in found.items():
+        if len(found) == 2 or re.search("hemi|ref$|^ns|^ew|lat|lon", squashed(column)):
+            named = [c for group in tiers(role, table.columns) for c in group if c != column]
+            degrees = before if before in named or not named else named[0]
+            table = _joined(table, degrees, [degrees, column], " ")
+    return table
 
 
 def towers_for(table: RawTable, towers: Towers | None) -> Towers | None:
@@ -52,26 +77,19 @@ def towers_for(table: RawTable, towers: Towers | None) -> Towers | None:
     return replace(towers, ids=bare) if len(set(bare)) == len(bare) else towers
 
 
-def _named(table: RawTable, pattern: str) -> str:
-    return next((column for column in table.columns if re.fullmatch(pattern, squashed(column))), "")
+def _named(table: RawTable, pattern: str) -> list[str]:
+    return [column for column in table.columns if re.fullmatch(pattern, squashed(column))]
 
 
-def _joined(table: RawTable, name: str, parts: list[str], marks: str, ending: str = "") -> RawTable:
+def _joined(
+    table: RawTable, name: str, parts: Sequence[str], marks: str, ending: str = ""
+) -> RawTable:
     """The column `name` in place of `parts`. It is empty where the last part is."""
 
-    def join(columns: dict[str, pa.Array]) -> pa.Array:
-        first, *rest = (pc.utf8_trim_whitespace(as_text(columns[part])) for part in parts)
+    def join(rows: Rows) -> pa.Array:
+        first, *rest = (pc.utf8_trim_whitespace(as_text(rows.columns[part])) for part in parts)
         pieces = [piece for pair in zip(marks, rest, strict=False) for piece in pair]
         whole = pc.binary_join_element_wise(first, *pieces, ending, "")
         return pc.if_else(pc.equal(rest[-1], ""), "", whole)
 
-    def load(original: Callable[[Sequence[str]], Rows], needed: Sequence[str]) -> Rows:
-        rows = original([*(column for column in needed if column != name), *parts])
-        return replace(rows, columns=rows.columns | {name: join(rows.columns)})
-
-    sample = {column: values for column, values in table.sample.items() if column not in parts}
-    sample[name] = join(
-        {part: pa.array(table.sample[part], pa.string()) for part in parts}
-    ).tolist()
-    blocks = [replace(block, load=partial(load, block.load)) for block in table.blocks]
-    return replace(table, sample=sample, blocks=blocks)
+    return table.with_column(name, parts, join)

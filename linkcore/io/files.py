@@ -1,38 +1,34 @@
-"""Turns a file, folder or archive into named runs of bytes, without writing to disk."""
+"""Turns a file, folder or archive into the named files that it holds, without writing to disk."""
 
 import bz2
-import errno
 import gzip
 import hashlib
 import io
 import lzma
-import mmap
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path, PurePosixPath
-
-import pyarrow as pa
+from typing import Any
 
 from linkcore.core.errors import InputError
 from linkcore.io import limits
+from linkcore.io.problems import LimitError
 from linkcore.io.source import Upload, name_of
-from linkcore.records.digest import Unhashed
 
-Bytes = bytes | bytearray | mmap.mmap
-
-_PACKERS = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
 _PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
-_PACKED = {".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz"}
-_TABLES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".parquet", ".pq", ".gpx", ".plt"}
-_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".geojson", ""}
+_PACKED = {".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".kmz"}
+_TABLES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".parquet", ".pq", ".plt", ".rec", ""}
+_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+_TABLES |= {".geojson", ".gpkg", ".gpx", ".kml", ".tcx", ".shp"}
+_HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "_delta_log")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _MAX_NESTING = 3
-_MAP_FROM_BYTES = 64 * 2**20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 
 
@@ -40,84 +36,111 @@ _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOF
 class File:
     name: str
     """The path inside the folder or archive, with forward slashes."""
-    data: Bytes = field(repr=False)
+    content: bytes | Path = field(repr=False)
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def stream(self) -> pa.BufferReader:
-        return pa.BufferReader(pa.py_buffer(self.data))
+    @property
+    def size(self) -> int:
+        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+
+    def open(self) -> io.BufferedReader | io.BytesIO:
+        return (
+            self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
+        )
+
+    def read(self, start: int = 0, size: int = -1) -> bytes:
+        with self.open() as stream:
+            stream.seek(start)
+            return stream.read(size)
+
+    def sha256(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-@dataclass(frozen=True)
 class Bundle:
-    """The files of one source."""
+    """The files of one source: as given in `packed`, and without any archives in `files`."""
 
-    files: list[File]
-    skipped: list[str]
-    """Files of a folder or archive that are not tables."""
-    is_folder: bool = False
-    unhashed: Unhashed | None = None
+    def __init__(self, source: str | PathLike[str] | Upload) -> None:
+        self.name = name_of(source)
+        self.skipped: list[str] = []
+        """Files of a folder or archive that are not tables."""
+        self._is_folder, self._unpacked_bytes = False, 0
+        self.packed = (
+            [File(self.name, source.data)] if isinstance(source, Upload) else self._list(source)
+        )
+        self._packed_bytes = sum(file.size for file in self.packed)
+        limits.check_bytes(self.name, self._packed_bytes, limits.MAX_FILE_BYTES)
+        self.files = [inner for file in self.packed for inner in self._unpack(file, 0)]
 
-    def digest(self) -> str | Unhashed:
-        if self.unhashed:
-            return self.unhashed
-        if not self.is_folder:
-            return hashlib.sha256(self.files[0].data).hexdigest()
-        lines = (f"{hashlib.sha256(file.data).hexdigest()}  {file.name}\n" for file in self.files)
+    def sha256(self) -> str:
+        if not self._is_folder:
+            return self.packed[0].sha256()
+        lines = (f"{file.sha256()}  {file.name}\n" for file in self.packed)
         return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
 
+    def _list(self, source: str | PathLike[str]) -> list[File]:
+        try:
+            if not (path := Path(source).expanduser()).is_dir():
+                return [File(self.name, path if path.is_file() else path.read_bytes())]
+        except (FileNotFoundError, ValueError, RuntimeError):
+            raise InputError(f"{source} does not exist. Check the name and the folder.") from None
+        self._is_folder = True
+        names = [inner.relative_to(path).as_posix() for inner in path.rglob("*") if inner.is_file()]
+        return [File(name, path / name) for name in self._tables(names)]
 
-def open_source(source: str | PathLike[str] | Upload) -> Bundle:
-    if isinstance(source, Upload):
-        limits.check_bytes(source.name, len(source.data), limits.MAX_FILE_BYTES)
-        return Bundle([File(source.name, source.data)], [])
-    try:
-        path = Path(source).expanduser()
-        if path.is_dir():
-            return _open_folder(path)
-        limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES)
-        unhashed, data = Unhashed.of(path), _contents(path)
-        is_large = isinstance(data, mmap.mmap)
-        return Bundle([File(name_of(source), data)], [], unhashed=unhashed if is_large else None)
-    except (FileNotFoundError, ValueError, RuntimeError):
-        raise InputError(f"{source} does not exist. Check the name and the folder.") from None
-    except OSError as error:
-        if error.errno == errno.ENOMEM:
-            raise MemoryError from None
-        raise InputError(f"{error.filename or source} cannot be read: {error.strerror}.") from None
+    def _tables(self, names: list[str]) -> list[str]:
+        limits.check_count(self.name, len(names), limits.MAX_FILES, "files")
+        names = sorted(n for n in names if not any(p.startswith(_HIDDEN) for p in Path(n).parts))
+        tables = [n for n in names if Path(n).suffix.lower() in _TABLES | _PACKED or names == [n]]
+        self.skipped += sorted(set(names) - set(tables))
+        return tables
 
+    def _unpack(self, file: File, depth: int) -> list[File]:
+        head = file.read(0, 262)
+        with blaming_damage(file.name, "an archive", *_DAMAGE, RuntimeError, ValueError):
+            inside = self._inside(file, head)
+        if inside is None:
+            return [file]
+        if depth >= _MAX_NESTING:
+            raise InputError(f"{self.name} has archives inside archives. Unpack it first.")
+        return [found for inner in inside for found in self._unpack(inner, depth + 1)]
 
-def _open_folder(folder: Path) -> Bundle:
-    paths, skipped, size = {}, [], 0
-    for path in folder.rglob("*"):
-        name = path.relative_to(folder).as_posix()
-        if _is_hidden(name) or not path.is_file():
-            continue
-        if _is_table(name):
-            paths[name], size = path, size + path.stat().st_size
-        else:
-            skipped.append(name)
-        limits.check_bytes(folder.name, size, limits.MAX_FILE_BYTES, "holds at least")
-        limits.check_count(folder.name, len(paths), limits.MAX_FILES, "files or more")
-    return Bundle([File(name, _contents(paths[name])) for name in sorted(paths)], skipped, True)
+    def _inside(self, file: File, head: bytes) -> list[File] | None:
+        stem = file.name.rpartition(".")[0] if file.suffix in _PACKED else file.name
+        with file.open() as stream:
+            for opener in (opener for magic, opener in _PACKERS.items() if head.startswith(magic)):
+                return [File(stem, self._inflate(opener(stream), stream.tell, file.size))]
+            if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                archive = zipfile.ZipFile(stream)
+                sizes = {e.filename: e.file_size for e in archive.infolist() if not e.is_dir()}
+                if not _WORKBOOK_PARTS & set(sizes):
+                    return self._extract(stem, sizes, archive.open)
+            elif head[257:] == b"ustar":
+                with tarfile.open(fileobj=stream) as tar:
+                    sizes = {entry.name: entry.size for entry in tar if entry.isfile()}
+                    return self._extract(stem, sizes, tar.extractfile)
+        return None
 
+    def _extract(self, stem: str, sizes: dict[str, int], opener: Callable[..., Any]) -> list[File]:
+        tables = self._tables(list(sizes))
+        self._unpacked_bytes += sum(sizes[name] for name in tables)
+        limits.check_unpacked(self.name, self._unpacked_bytes, self._packed_bytes)
+        return [File(f"{stem}/{name}", opener(name).read()) for name in tables]
 
-def _contents(path: Path) -> Bytes:
-    with path.open("rb") as file:
-        if path.stat().st_size < _MAP_FROM_BYTES:
-            return file.read()
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-def _is_hidden(name: str) -> bool:
-    parts = PurePosixPath(name).parts
-    return any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS", "_metadata")) for part in parts)
-
-
-def _is_table(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in _TABLES | _PACKED
+    def _inflate(self, stream: io.BufferedIOBase, consumed: Callable[[], int], size: int) -> bytes:
+        data = io.BytesIO()
+        while data.write(stream.read(2**24)):
+            limits.check_unpacked(self.name, data.tell(), consumed())
+            # The format does not state its size, but the start shows how well it is packed.
+            share = consumed() / size if data.tell() > limits.ANY_RATIO_BYTES else 1
+            expected = self._unpacked_bytes + int(data.tell() / share)
+            limits.check_unpacked(self.name, expected, self._packed_bytes)
+        self._unpacked_bytes += data.tell()
+        return data.getvalue()
 
 
 @contextmanager
@@ -125,7 +148,7 @@ def blaming_damage(name: str, kind: str, *errors: type[BaseException]) -> Iterat
     """Report a parser's complaint as a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except (InputError, MemoryError, KeyboardInterrupt):
         raise
     except errors:
         raise InputError(
@@ -134,67 +157,15 @@ def blaming_damage(name: str, kind: str, *errors: type[BaseException]) -> Iterat
         ) from None
 
 
-def unpack(bundle: Bundle, name: str) -> Bundle:
-    """The same source with every archive replaced by the files inside it."""
-    unpacker = _Unpacker(name, sum(len(file.data) for file in bundle.files), list(bundle.skipped))
-    files = [inner for file in bundle.files for inner in unpacker.open(file, 0)]
-    return Bundle(files, unpacker.skipped)
-
-
-@dataclass
-class _Unpacker:
-    name: str
-    packed: int
-    skipped: list[str]
-    unpacked: int = 0
-
-    def open(self, file: File, depth: int) -> list[File]:
-        with blaming_damage(file.name, "an archive", *_DAMAGE, RuntimeError, ValueError):
-            inside = self._inside(file)
-        if inside is None:
-            return [file]
-        if depth >= _MAX_NESTING:
-            raise InputError(f"{self.name} has archives inside archives. Unpack it first.")
-        return [found for inner in inside for found in self.open(inner, depth + 1)]
-
-    def _inside(self, file: File) -> list[File] | None:
-        stem = file.name.removesuffix(PurePosixPath(file.name).suffix)
-        stem = stem if file.suffix in _PACKED else file.name
-        for magic, opener in _PACKERS.items():
-            if file.data[: len(magic)] == magic:
-                return [File(stem, self._inflate(opener, file))]
-        if file.data[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
-            archive = zipfile.ZipFile(file.stream())
-            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            if _WORKBOOK_PARTS & set(sizes):
-                return None
-            return [File(f"{stem}/{name}", archive.read(name)) for name in self._admit(sizes)]
-        if file.data[257:262] == b"ustar":
-            with tarfile.open(fileobj=file.stream()) as tar:
-                names = self._admit({entry.name: entry.size for entry in tar if entry.isfile()})
-                streams = {name: tar.extractfile(name) or io.BytesIO() for name in names}
-                return [File(f"{stem}/{name}", streams[name].read()) for name in names]
-        return None
-
-    def _admit(self, sizes: dict[str, int]) -> list[str]:
-        limits.check_count(self.name, len(sizes), limits.MAX_FILES, "files")
-        names = sorted(name for name in sizes if not name.endswith("/") and not _is_hidden(name))
-        tables = [name for name in names if _is_table(name) or len(names) == 1]
-        self.skipped += sorted(set(names) - set(tables))
-        self.unpacked += sum(sizes[name] for name in tables)
-        limits.check_unpacked(self.name, self.unpacked, self.packed)
-        return tables
-
-    def _inflate(self, opener: object, file: File) -> bytearray:
-        data, packed = bytearray(), file.stream()
-        with opener(packed) as stream:  # type: ignore[operator]
-            while piece := stream.read(2**24):
-                data += piece
-                limits.check_unpacked(self.name, len(data), packed.tell())
-                # The format does not state its size, but the start shows how well it is packed.
-                share = packed.tell() / len(file.data) if len(data) > limits.ANY_RATIO_BYTES else 1
-                limits.check_unpacked(
-                    self.name, self.unpacked + int(len(data) / share), self.packed
-                )
-        self.unpacked += len(data)
-        return data
+@contextmanager
+def naming_failures(name: str) -> Iterator[None]:
+    """Report in plain words what the computer could not do."""
+    try:
+        yield
+    except MemoryError:
+        raise LimitError(
+            f"{name} does not fit in this computer's free memory. Close other programs, or "
+            "export a shorter period."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{error.filename or name} cannot be read: {error.strerror}.") from None

@@ -1,59 +1,121 @@
 """Finds the column that says who is who. Where the evidence is not clear, it asks."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from linkcore.io.choice import Choice
 from linkcore.io.coordinates import looks_like_position
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.names import describes_record, has_key_name, role_of, tiers
-from linkcore.io.problems import listed
+from linkcore.io.names import OTHER_PARTY, describes_record, has_key_name, role_of, squashed, tiers
+from linkcore.io.people import FILE_NAME, are_doubtful
+from linkcore.io.problems import ColumnError, listed
 from linkcore.io.time_forms import looks_like_instant
 
 _MEASURE = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:+/=-]{4,}")
 _FLAG = re.compile(r"(?i)y(es)?|no?|true|false|member|casual|subscriber|customer")
+_PARTY = re.compile("caller|calling|phone")
 _FEW_VALUES = 8
 
 
-def choose_id(choice: Choice, kept: Collection[str], one_of_many: bool) -> None:
-    """Gives no column the role if the file's name is the person, or if the file has no id."""
-    table, is_trips = choice.table, "end_time" in choice.used
-    if table.is_track:
-        return
-    if not table.has_header:
-        filled = [column for column in choice.free if table.values(column)]
-        ids = [column for column in filled if not _numbers_rows(table.values(column))] or filled
-        if not one_of_many or ids[:1] == list(table.columns[:1]):
-            choice.take("user", ids[:1])
-        return
-    named = [c for c in choice.named("user") if not table.mostly(c, _FLAG.fullmatch)]
-    repeating = [column for column in named if not _is_fresh(table, column)]
-    others = [
-        c for c in choice.free if c not in (*kept, *named) and _could_be_id(table, c, is_trips)
-    ]
-    is_vague = named == tiers("user", named)[-1]
-    if repeating or (named and not (is_vague and (is_trips or one_of_many or others))):
-        choice.take("user", repeating or named)
-    elif others and (is_trips or not one_of_many):
-        raise choice.error(
-            "user",
-            f"has no column for the person's id that is known by its name. Its columns are "
-            f"{listed(table.columns)}, and the id could be in {listed(others)}. If the file has "
-            "no id, say so (--no-id). If it is one of them, say which",
+def choose_id(choice: Choice, kept: Collection[str], people: Sequence[str]) -> None:
+    """`people` are the names of the files. No column gets the role if the file has no id."""
+    table, is_trips, by_file = choice.table, "end_time" in choice.used, len(set(people)) > 1
+    others = [column for column in choice.free if column not in kept]
+    found, rivals = [], []
+    if not table.is_track:
+        found, rivals = (
+            _by_name(choice, by_file) if table.has_header else _by_position(choice, by_file)
         )
+        is_wary = not (is_trips or by_file)
+        rivals += [c for c in others if not found and _could_be_id(table, c, is_wary)]
+    if found and not rivals:
+        choice.take("user", found)
+    elif rivals:
+        raise _question(choice, f"It could be in {listed(list(dict.fromkeys([*found, *rivals])))}.")
+    elif by_file and (is_trips or are_doubtful(people)):
+        raise _question(
+            choice,
+            f"File names such as {listed(sorted(set(people)), 3)} may not each be one person.",
+        )
+    elif by_file or table.is_track:
+        choice.take("user", [FILE_NAME])
+    elif table.name.lower().endswith(".kml"):
+        raise _question(choice, "Points in KML may be one person's track, or each be another's.")
 
 
-def _could_be_id(table: RawTable, column: str, is_trips: bool) -> bool:
-    """Tables of trips often have no id and many other columns, so more evidence is needed there."""
+def _question(choice: Choice, doubt: str) -> ColumnError:
+    return choice.error(
+        "user",
+        f"has no column for the person's id that is beyond doubt. {doubt} Its columns are "
+        f"{listed(choice.table.columns)}. If it has no id, say so (--no-id). If each file is one "
+        f"person, choose {FILE_NAME!r}. If it is one of them, say which",
+    )
+
+
+def _by_name(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
+    """The columns that are named like an id, and those of them that are in doubt."""
+    table, is_trips = choice.table, "end_time" in choice.used
+    own = [
+        c
+        for c in choice.free
+        if not OTHER_PARTY.search(squashed(c)) and not _is_flag(table, c, is_trips)
+    ]
+    named = Choice.among(table, own).named("user")
+    found = [column for column in named if not _is_fresh(table, column)] or named
+    *_, qualified, vague = tiers("user", found)
+    if vague and _is_fresh(table, vague[0]):  # it numbers the rows, unless nothing else is an id
+        is_alone = not any(_could_be_id(table, c, True) for c in choice.free if c not in vague)
+        return vague if is_alone and not (is_trips or by_file) else [], []
+    # In one subscriber's log, whatever varies from row to row is somebody else.
+    is_log = by_file or any(squashed(column) == "direction" for column in table.columns)
+    unsure = [
+        c
+        for c in found
+        if (is_log and _PARTY.search(squashed(c))) or (by_file and c in qualified + vague)
+    ]
+    return found, [column for column in unsure if len(set(table.values(column))) > 1]
+
+
+def _by_position(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
+    """Without a header, an id comes first or looks like one. A number further on may be anything."""
+    table = choice.table
+    columns = [c for c in table.columns if table.values(c) and not _numbers_rows(table.values(c))]
+    for column in (column for column in columns if column in choice.free):
+        is_early = columns.index(column) == 0 or (not by_file and columns.index(column) == 1)
+        is_clear = is_early or (not by_file and table.mostly(column, _TOKEN.fullmatch))
+        is_code = column != columns[0] and table.mostly(column, re.compile(r"\w?|\D+").fullmatch)
+        if is_clear and not is_code and not _is_flag(table, column, True):
+            return [column], []
+        break
+    return [], []
+
+
+def _could_be_id(table: RawTable, column: str, is_wary: bool) -> bool:
+    """Unless wary, it takes a name or values like an id's: trips and logs have many columns."""
     values = table.values(column)
     is_value = looks_like_instant, looks_like_position, _MEASURE.fullmatch, _FLAG.fullmatch
     if not values or describes_record(column) or any(table.mostly(column, f) for f in is_value):
         return False
-    if is_trips:
-        is_varied = len(set(values)) > min(_FEW_VALUES, len(values) / 20)
-        return is_varied and (has_key_name(column) or table.mostly(column, _TOKEN.fullmatch))
-    return role_of(column) != "place" and not _numbers_rows(values)
+    if role_of(column) == "place" or _numbers_rows(values):
+        return False
+    if is_wary:
+        return True
+    is_varied = len(set(values)) > min(_FEW_VALUES, len(values) / 20) or column == "track_id"
+    is_own = not OTHER_PARTY.search(squashed(column)) and not (
+        role_of(column) == "user" and _is_fresh(table, column)
+    )
+    return is_varied and is_own and (has_key_name(column) or table.mostly(column, _TOKEN.fullmatch))
+
+
+def _is_flag(table: RawTable, column: str, in_digits: bool) -> bool:
+    """Yes or no; or with `in_digits`, 0 and 1 in turns."""
+    values = table.values(column)
+    is_binary = (
+        set(values) == {"0", "1"} and len(list(groupby(values))) > 2 and not has_key_name(column)
+    )
+    return table.mostly(column, _FLAG.fullmatch) or (in_digits and is_binary)
 
 
 def _is_fresh(table: RawTable, column: str) -> bool:
@@ -64,4 +126,4 @@ def _is_fresh(table: RawTable, column: str) -> bool:
 
 def _numbers_rows(values: list[str]) -> bool:
     counting = ([str(i + start) for i in range(len(values))] for start in (0, 1))
-    return len(values) > 2 and values in counting
+    return len(values) > 3 and values in counting

@@ -1,81 +1,101 @@
 """Numbers the ids of people and places. Ids are text: 007 and 7 differ, and NA is a name."""
 
 import threading
-import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkcore.core.arrays import Ints, Texts
+from linkcore.core.arrays import Flags, Ints, Texts
 from linkcore.io.formats.raw import as_text, flags
-from linkcore.io.numbering import Numbering
 from linkcore.io.write import unguard
-from linkcore.records.table import Towers
+
+BLANK = 0
+_LOOKED_UP = 2**18
+_NEVER_IDS = (
+    r"(?i)^([0:-]{12,}|[f:-]{12,}|9{12,}|02(:00){5}|\\N|#N/A|[-?]+|[(<\[](null|none|unknown)[)>\]]"
+    r"|unknown|undefined|anonymous|missing|redacted|opt(ed)?[ _-]?out|unbekannt|inconnu)$"
+)
+_HEX = r"^[0-9a-fA-F:-]{12,}$"
 
 
 def clean_ids(values: pa.Array, from_text: bool) -> pa.Array:
     """Without the spaces around them, nor the wrapping that keeps them text in a spreadsheet."""
     texts = pc.utf8_trim_whitespace(pc.ascii_rtrim(as_text(values), "\0"))
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():  # macOS stores ë as e and ¨
-        texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()])
-    if not from_text:
-        return texts
-    if pc.any(pc.starts_with(texts, '="')).as_py():
+        texts = pc.utf8_normalize(texts, "NFC")
+    if from_text and pc.any(pc.starts_with(texts, '="')).as_py():
         texts = pc.replace_substring_regex(texts, r'^="([^"]*)"$', r"\1")
-    return unguard(texts)
+    return unguard(texts) if from_text else texts
 
 
 class IdColumn:
-    """The ids of one column, numbered as the blocks arrive from any thread."""
+    """Numbers ids as blocks arrive from any thread: `BLANK`, then the `known` ones, then others.
 
-    def __init__(self, from_text: bool, towers: Towers | None = None) -> None:
-        self._from_text = from_text
-        self._towers = None if towers is None else pd.Index(towers.ids, dtype=object)
-        self._numbering = Numbering()
-        self._lock = threading.Lock()
-        self._cleaned: list[pa.Array] = []
-        self.blanks: list[int] = []
-        """The numbers that stand for a missing id."""
-        self.tower: Ints = np.empty(0, np.intp)
-        """For each number, its position among the towers, or -1."""
+    The earliest ids, which in most files are all, are looked up. Any other gets a new number in
+    each block, and `settle` finds out which of those numbers are the same id.
+    """
 
-    def __len__(self) -> int:
-        return self._numbering.count - len(self.blanks)
+    def __init__(self, from_text: bool, known: Iterable[str] = ()) -> None:
+        self._from_text, self._lock = from_text, threading.Lock()
+        self.distinct = pa.array(["", *known], pa.string())
+        self._known, self._issued = len(self.distinct), len(self.distinct) + _LOOKED_UP
+        self._positions, self._waiting = [np.arange(self._issued, dtype=np.int32)], list[pa.Array]()
 
     def number(self, values: pa.Array) -> Ints:
-        if pa.types.is_integer(values.type):
-            values = values.dictionary_encode()
-        if pa.types.is_dictionary(values.type) and len(values.dictionary) <= len(values):
-            codes = self.number(pa.concat_arrays([as_text(values.dictionary), pa.array([""])]))
-            return codes.take(values.indices.cast(pa.int32()).fill_null(-1).to_numpy())
-        texts = as_text(values)
+        texts = clean_ids(values, self._from_text)
+        earliest = self.distinct[: self._known + min(4 * len(texts), _LOOKED_UP)]
+        numbers = np.array(pc.index_in(texts, earliest).fill_null(-1))
+        rest = texts.filter(numbers < 0).dictionary_encode()
         with self._lock:
-            first = self._numbering.count
-            codes, new = self._numbering.number(texts)
-            if len(new):
-                self._add(clean_ids(texts.take(new), self._from_text), first)
-        return codes
+            numbers[numbers < 0] = self._issued + rest.indices.to_numpy()
+            self._issued += len(rest.dictionary)
+            self._waiting += [rest.dictionary] * bool(rest)
+            if len(self._waiting) > 1000 or sum(map(len, self._waiting)) > len(self.distinct):
+                self.settle()
+        return numbers
 
-    def _add(self, ids: pa.Array, first: int) -> None:
-        self._cleaned.append(ids)
-        self.blanks = self.blanks + (first + np.flatnonzero(flags(pc.equal(ids, "")))).tolist()
-        if self._towers is not None:
-            found = self._towers.get_indexer(pd.Index(id_texts(ids), dtype=object))
-            self.tower = np.concatenate([self.tower, found])
+    def settle(self) -> None:
+        texts = pa.concat_arrays([self.distinct, *self._waiting])
+        ids = pc.dictionary_encode(texts, memory_pool=pa.system_memory_pool())
+        self._positions.append(ids.indices[len(self.distinct) :].to_numpy().copy())
+        self.distinct, self._waiting = ids.dictionary, []
 
-    def in_order(self) -> tuple[Texts, Ints]:
-        """The distinct ids sorted as text, and for each number its position among them."""
-        ids = pa.chunked_array(self._cleaned, pa.string()).cast(pa.large_string()).combine_chunks()
-        order = pc.sort_indices(ids)
-        ids = ids.take(order)
-        fresh = np.ones(len(ids), bool)
-        fresh[1:] = flags(pc.not_equal(ids[1:], ids[:-1]))
-        positions = np.empty(len(ids), np.int32)
-        positions[order.to_numpy()] = np.cumsum(fresh) - 1
-        return id_texts(ids.filter(fresh)), positions
+    def in_order(self, merge_spellings: bool) -> tuple[Texts, Ints]:
+        """Once settled: the ids sorted as text, and for each number its position among them.
+
+        Two spellings of one id are 41 and 41.0, or a long hexadecimal number in either case.
+        """
+        ids = self.distinct
+        if merge_spellings:
+            usual = pc.replace_substring_regex(ids, r"^(-?\d+)[.,]0+$", r"\1")
+            usual = pc.if_else(pc.match_substring_regex(ids, _HEX), pc.ascii_lower(ids), usual)
+            ids = pc.if_else(pc.is_in(usual, ids), usual, ids)
+        ordered = pc.unique(ids).sort()
+        positions = (
+            pc.index_in(ids, ordered).to_numpy().take(np.concatenate(self._positions), mode="clip")
+        )
+        return ordered.to_numpy(zero_copy_only=False), positions
 
 
-def id_texts(ids: pa.Array) -> Texts:
-    return ids.to_numpy(zero_copy_only=False)
+def are_placeholders(ids: Texts) -> Flags:
+    """Ids that stand for nobody. NULL, 0, -1 and 9999 do only if they are unlike the other ids."""
+    texts = pa.array(ids, pa.large_string())
+    found = flags(pc.match_substring_regex(texts, _NEVER_IDS)).copy()
+    suspect = flags(pc.match_substring_regex(texts, r"(?i)^(null|none|nan|n/a|0+|-1|-9+|9{3,})$"))
+    others = pd.Series(ids[~found & ~suspect & (ids != "")] if suspect.any() else [], dtype=str)
+    if len(others) < 2:
+        return found
+    is_numeric = others.str.fullmatch(r"\d+").all()
+    lengths = set(others.str.len())
+    for at in np.flatnonzero(suspect):
+        if is_numeric and ids[at].isdigit():  # apart from a row of numbers, or a part of it?
+            numbers = np.sort(others.to_numpy(float))
+            gap = max(np.median(np.diff(numbers)), 1)
+            found[at] = abs(numbers - float(ids[at])).min() > 20 * gap
+        else:
+            is_uniform = is_numeric or (len(lengths) == 1 and len(ids[at]) not in lengths)
+            found[at] = is_uniform or (ids[at] in ("0", "-1") and min(lengths) > 4)
+    return found

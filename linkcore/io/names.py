@@ -31,11 +31,12 @@ NAMES = {
     "user": (
         rf"{_HIDDEN}({_PERSON}{_KEY}*|{_KEY}{_PERSON}|uid|userpseudoid|pseudonym|pseudoid|anonid)(hashed)?",
         rf"{_HIDDEN}({_DEVICE}{_KEY}*|pid|adid|caid|phone(number|no|hash)|callingnumber)(hashed)?",
-        rf".*({_PERSON}|{_DEVICE}){_KEY}|username|screenname|individuallocalidentifier",
+        rf".*({_PERSON}|{_DEVICE}){_KEY}|username|screenname|individuallocalidentifier"
+        r"|(client|device|sta|station|user)?mac(addr|address|hash)?",
         rf"{_HIDDEN}(id|identifier|uuid|guid|hash|token)",
     ),
     "time": (
-        rf"{_ZONE}({_STAMP}|time|ts|zeitstempel|horodatage|fechahora|dateheure){_ZONE}",
+        rf"{_ZONE}({_STAMP}|time|ts|tst|zeitstempel|horodatage|fechahora|dateheure){_ZONE}",
         rf"(checkin|event|record|call|local|gps|fix|location|visit)({_STAMP}|time|ts|at){_ZONE}"
         rf"|(created|recorded|observed|captured|logged|occurred|seen|tracked)(at|on)?{_ZONE}"
         rf"|({_STAMP}|time)local|(epoch|unix){_ZONE}|t|dt|when|zeit|uhrzeit|zeitpunkt|heure|hora"
@@ -58,13 +59,19 @@ NAMES = {
         rf"{_SPOT}{_KEY}|{_KEY}{_SPOT}|cgi|ecgi|eci|ci|cid",
         rf"{_SPOT}|ort|standort|lieu|lugar",
         rf".*{_SPOT}{_KEY}|{_SPOT}name|(merchant|shop|store|zone|area|ap|hub|taz)({_KEY}|name)?"
-        r"|geohash|h3|(census)?tract|cicloestacion",
+        r"|(geohash|h3|s2|quadkey)(index|cell|token|res|level|id|\d)*|(census)?tract|cicloestacion"
+        r"|bssid|(ap|accesspoint|beacon|sensor|router)(mac|id|name)?",
         r".*(area|zone|district|neighbou?rhood|address)",
     ),
 }
 """For each role, patterns from the most to the least telling."""
 
 _PATTERNS = {role: [re.compile(tier) for tier in tiers] for role, tiers in NAMES.items()}
+OTHER_PARTY = re.compile(
+    r"correspondent|callee|called|other|contact|recipient|receiver|partner|friend|peer|counterpart"
+    r"|remote|target|follow|^dest|^to(user|id|num|phone)|^b(num|party|msisdn)"
+)
+"""Names, squashed, of the person at the other end of a call, a message or a meeting."""
 _OF_THE_RECORD = re.compile(
     r"(.* )?(trip|ride|rental|journey|booking|order|event|record|row|route|line|vendor|rate|payment"
     r"|zip|post(al)?) ?(code)? ?(id|number|no|code|uuid)?"

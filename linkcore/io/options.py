@@ -7,8 +7,16 @@ from linkcore.core.errors import SettingsError
 from linkcore.records.table import Towers, Unit
 from linkcore.records.trips import END
 
-EPOCH_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
-TIME_UNITS = {**EPOCH_UNITS, "excel": "spreadsheet days"}
+TIME_UNITS = {
+    "s": "seconds since 1970",
+    "ms": "milliseconds since 1970",
+    "us": "microseconds since 1970",
+    "ns": "nanoseconds since 1970",
+    "excel": "spreadsheet days",
+    "sas": "seconds since 1960 (SAS)",
+    "stata": "milliseconds since 1960 (Stata)",
+    "spss": "seconds since 1582 (SPSS)",
+}
 """The values of `ReadOptions.epoch_unit`, with their names."""
 _OF_A_POINT = {
     "date": "date",
@@ -47,7 +55,7 @@ class ReadOptions:
     swap_lat_lon: bool = False
     towers: Towers | None = None
     sheet: str | None = None
-    """The sheet of a workbook."""
+    """The sheet of a workbook, or the layer of a GeoPackage."""
     encoding: str | None = None
     """The character set of a text file, such as cp1250."""
     end_time_col: str | None = None
@@ -62,6 +70,8 @@ class ReadOptions:
     """What an id stands for: a key of `ID_KINDS`."""
     keep: tuple[str, ...] = ()
     """Further columns to load."""
+    header_row: int | None = None
+    """The line of a text file or sheet that names the columns, from 1; 0 if none does."""
 
     @property
     def names_place(self) -> bool:
@@ -72,6 +82,10 @@ class ReadOptions:
         object.__setattr__(self, "keep", tuple(map(str, keep)))
         if self.id_is not in (None, *ID_KINDS):
             raise SettingsError(f"An id stands for a {' or a '.join(ID_KINDS)}.")
+        if self.header_row is not None and (
+            type(self.header_row) is not int or self.header_row < 0
+        ):
+            raise SettingsError("The header row must be a whole number, or 0 if there is none.")
         if self.no_id and (self.user_col or self.id_is):
             raise SettingsError("A file with no id (--no-id) cannot also have a column of ids.")
         if self.epoch_unit is not None and self.epoch_unit not in TIME_UNITS:

@@ -1,33 +1,48 @@
-"""Names the person of each file when a folder has no column of ids."""
+"""Names the person of each file, for sources that have no column of ids."""
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
-from pathlib import PurePosixPath
+from itertools import zip_longest
+from urllib.parse import unquote
 
-_DATE = re.compile(r"(19|20)\d\d([-_]?(0[1-9]|1[0-2])([-_]?\d\d)?)?")
-_FOLDERS_OF_YEARS = re.compile(r"(year|month|date|day|dt)=.*")
-_PIECE = re.compile(r"(part|chunk|shard)[-_. ]?\d.*|.*(19|20)\d\d-\d\d-\d\d")
+FILE_NAME = "file name"
+"""Stands for these names wherever a column of ids can be chosen."""
+
+_MONTH = (
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+_PIECE = re.compile(
+    r"(?i)(?<!\d)(19|20)\d\d[-_.]?(0[1-9]|1[0-2])([-_.]?[0-3]\d([-_ T]?[0-2]\d([-_:.]?[0-5]\d){0,2}Z?)?)?(?!\d)"
+    r"|(?<!\d)[0-3]\d[-_.][0-3]\d[-_.](20)?\d\d(?!\d)|^20\d\d/"
+    rf"|(?<![a-z])((20\d\d[-_ ]?)?({_MONTH}|q[1-4])([-_ ]?(20)?\d\d)?"
+    r"|(day|tag|jour|week|month|run|session|batch|data|tripdata|export)[-_ ]?\d+)(?![a-z\d])"
+    r"|(?<![a-z])(part|chunk|shard)[-_. ]?\d[^/]*| ?\(\d+\)$"
+)
+"""Dates and numbers that tell the pieces of one person's records, or of one export, apart."""
 
 
-def are_pieces(people: Sequence[str]) -> bool:
-    """Whether the names are those of one export cut into parts or days, and not of people."""
-    return all(map(_PIECE.fullmatch, people))
+def partition_keys(name: str) -> dict[str, str]:
+    """Folders named `key=value` hold columns, as Spark and Hive write them."""
+    pairs = re.findall(r"([^/=]+)=([^/]*)(?=/)", name.replace("=__HIVE_DEFAULT_PARTITION__", "="))
+    return {key: unquote(value) for key, value in pairs}
 
 
 def people_of_files(names: Sequence[str]) -> list[str]:
-    """The first folder that tells the files apart, unless it is a date; otherwise the file."""
-    paths = [PurePosixPath(name) for name in names]
-    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
-    return [_person(path, path.parts[shared:-1]) for path in paths]
+    """The first folder or file name that tells the files apart, leaving out dates and parts."""
+    paths = [re.sub(r"[^/]*=[^/]*/|(?<=/)Trajectory/.*|\.\w+$", "", name) for name in names]
+    paths = [re.sub(r"\b(20\d\d)/\d\d?/(\d\d?/)?", r"\1-01/", path) for path in paths]
+    shared = names[0]
+    for level in zip_longest(*(re.findall(r"[^/]+/?", path) for path in paths), fillvalue=""):
+        are_pieces = all(map(_PIECE.search, level))
+        labels = [(_PIECE.sub("", name) if are_pieces else name).strip("/-_. ") for name in level]
+        if len(set(labels)) > 1:
+            return labels
+        shared = labels[0] or shared
+    return [shared] * len(names)
 
 
-def _person(path: PurePosixPath, folders: Sequence[str]) -> str:
-    if path.parent.name == "Trajectory" and path.parent.parent.name:  # GeoLife's layout
-        return path.parent.parent.name
-    if folders and not (_DATE.fullmatch(folders[0]) or _FOLDERS_OF_YEARS.fullmatch(folders[0])):
-        return folders[0].split("=", 1)[-1]
-    if path.parent.name and re.match(r"(19|20)\d\d-\d\d-\d\d|(19|20)\d{12}$", path.stem):
-        return path.parent.name
-    return path.stem
+def are_doubtful(people: Sequence[str]) -> bool:
+    """Whether names such as ann_1, ann_2 and bob_1 could stand for fewer people."""
+    stems = {re.sub(r"[-_. ]+\d+$", "", _PIECE.sub("", name)).strip("-_. ") for name in people}
+    return 1 < len(stems) < len(set(people))

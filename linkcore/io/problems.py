@@ -27,6 +27,10 @@ class ColumnError(InputError):
         self.columns = tuple(columns)
 
 
+class NoRecordsError(ColumnError):
+    """A table has no column of times, or none of locations."""
+
+
 class SheetError(InputError):
     """It is unclear which sheet holds the records. Set `ReadOptions.sheet` to one of `sheets`."""
 

@@ -70,4 +70,6 @@ def load_sample(name: str = DEFAULT_SAMPLE) -> Study:
     if sample.name_b is None:
         return Study(a, title=sample.title, synthetic=True)
     b = replace(read_records(folder / "b.csv.gz"), name=sample.name_b)
-    return Study(a, b, read_truth(folder / "truth.csv", a, b), sample.title, synthetic=True)
+    return Study(
+        a, b, read_truth(folder / "truth.csv", a, b, complete=True), sample.title, synthetic=True
+    )

@@ -8,8 +8,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-DAY_FRACTION = r"0[.,]\d{3,}"
-"""A time of day that a spreadsheet has saved as a number."""
 EPOCH = re.compile(r"[12]\d{9}(\d{2,4}|\d{6}|\d{9})?([.,]\d+)?|[6-9]\d{8}")
 """A recent time, in seconds to nanoseconds since 1970."""
 
@@ -133,18 +131,20 @@ def is_number(shape: bytes) -> bool:
     return bool(_NUMBER.fullmatch(shape[:_LONGEST].decode("latin-1")))
 
 
-def _shape(text: str) -> bytes:
-    return text.encode(errors="replace").translate(_DIGITS_TO_ZERO)
+def shape_of(text: str | bytes) -> bytes:
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    return data.translate(_DIGITS_TO_ZERO)
 
 
 def looks_like_time(text: str) -> bool:
     """Whether it is a date, with or without a time, and more than a plain number."""
-    return not is_number(_shape(text)) and form_of(_shape(text)) is not None
+    return not is_number(shape_of(text)) and form_of(shape_of(text)) is not None
 
 
 def looks_like_clock(text: str) -> bool:
     """Whether it is a time of day with no date."""
-    return ":" in text and bool(re.fullmatch(_CLOCK + _ZONE, _shape(text).decode(), re.I))
+    shape = shape_of(text).decode()
+    return bool(re.search("0[:h]0", shape) and re.fullmatch(_CLOCK + _ZONE, shape, re.I))
 
 
 def looks_like_instant(text: str) -> bool:

@@ -4,13 +4,15 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from linkcore.core.arrays import Ints, Texts
 from linkcore.core.errors import InputError
-from linkcore.io.formats.detect import read_small_table, whole_column
+from linkcore.io.formats.detect import load_whole, open_small_table
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.ids import clean_ids, id_texts
+from linkcore.io.ids import clean_ids
 from linkcore.io.names import squashed
+from linkcore.io.problems import listed
 from linkcore.io.source import Source
 from linkcore.records.study import Truth
 from linkcore.records.table import Records, check_records
@@ -25,45 +27,51 @@ _SLIPS = (
 )
 
 
-def read_truth(source: Source, a: Records, b: Records) -> Truth:
+def read_truth(source: Source, a: Records, b: Records, complete: bool = False) -> Truth:
     """The pairs in the columns `user_a` and `user_b`, or in a table's only two columns.
 
-    Pairs with someone who is not in the data are left out, with a notice.
+    Unless the table is `complete`, it says nothing about people whom it does not mention. Someone
+    whose partner is left blank, or is not in the data, has none.
     """
     check_records(a, b)
-    table, parts = read_small_table(source)
-    columns = _two_columns(table)
-    ids = [id_texts(clean_ids(whole_column(parts, c), table.is_text)) for c in columns]
+    table = open_small_table(source)
+    pairs = load_whole(table)[columns := _two_columns(table)]
     if table.has_header and columns[0] in a.user_ids and columns[1] in b.user_ids:
-        ids = [np.append(side, first) for side, first in zip(ids, columns, strict=True)]
-    pairs = pd.DataFrame({"a": ids[0], "b": ids[1]}).drop_duplicates()
-    left, right = (pairs[side].to_numpy(object) for side in "ab")
-    if not len(pairs):
+        pairs.loc[0] = columns
+    ids = {c: clean_ids(pa.array(pairs[c].tolist(), pa.string()), table.is_text) for c in columns}
+    left, right = pa.table(ids).to_pandas().drop_duplicates().to_numpy(object).T
+    if not len(left):
         raise InputError(f"{table.name} lists no pairs.")
     notices = []
-    in_a, in_b = _positions(left, a), _positions(right, b)
-    if not ((in_a >= 0) & (in_b >= 0)).any():
-        in_a, in_b = _positions(right, a), _positions(left, b)
+    orders = [(_positions(x, a), _positions(y, b)) for x, y in ((left, right), (right, left))]
+    straight, swapped = (np.sum(np.minimum(*order) >= 0) for order in orders)
+    if swapped > straight:
         notices.append(f"{table.name} has its columns in the other order, and was read that way.")
-    found = (in_a >= 0) & (in_b >= 0)
-    if not found.any():
+    in_a, in_b = orders[int(swapped > straight)]
+    if not (found := (in_a >= 0) & (in_b >= 0)).any():
         raise InputError(
-            f"None of the {len(pairs):,} pairs in {table.name} matched people in both files, so "
+            f"None of the {len(left):,} pairs in {table.name} matched people in both files, so "
             f"accuracy cannot be measured. {_why(left, a) or _why(right, b)}".strip()
         )
     for people, records in (in_a[found], a), (in_b[found], b):
-        if len(twice := np.flatnonzero(np.bincount(people) > 1)):
+        for twice in records.user_ids[np.flatnonzero(np.bincount(people) > 1)]:
             raise InputError(
-                f"{table.name} pairs {records.user_ids[twice[0]]!r} of {records.name} with more "
-                "than one person. Keep one pair for each person."
+                f"{table.name} pairs {twice!r} of {records.name} with more than one person. "
+                "Keep one pair for each person."
             )
-    if missing := int((~found).sum()):
+    if missing := int((~found & (left != "") & (right != "")).sum()):
+        absent = f"{missing:,} of the {len(left):,} pairs in {table.name} name someone"
+        notices.append(f"{absent} who is not in the data, and were left out.")
+    listed_a, listed_b = np.isin(np.arange(a.people), in_a), np.isin(np.arange(b.people), in_b)
+    mentioned = None if complete or listed_a.all() or listed_b.all() else (listed_a, listed_b)
+    if mentioned:
         notices.append(
-            f"{missing:,} of the {len(pairs):,} pairs in {table.name} name someone who is not in "
-            "the data, and were left out."
+            f"{table.name} does not mention {(~listed_a).sum():,} people of {a.name} and "
+            f"{(~listed_b).sum():,} of {b.name}. Links between them count as unknown, unless you "
+            "say that it lists every true pair (--complete-truth)."
         )
-    order = np.argsort(in_a[found])
-    return Truth(in_a[found][order], in_b[found][order], tuple(notices), (a.user_ids, b.user_ids))
+    pair = np.flatnonzero(found)[np.argsort(in_a[found])]
+    return Truth(in_a[pair], in_b[pair], tuple(notices), (a.user_ids, b.user_ids), mentioned)
 
 
 def _two_columns(table: RawTable) -> list[str]:
@@ -72,10 +80,8 @@ def _two_columns(table: RawTable) -> list[str]:
         return [columns[0] for columns in named]
     columns = [c for c in table.columns if any(table.sample[c]) or not c.startswith("column ")]
     if len(columns) != 2:
-        raise InputError(
-            f"{table.name} needs the columns user_a and user_b. "
-            f"Its columns are {', '.join(map(repr, table.columns))}."
-        )
+        needs = f"{table.name} needs the columns user_a and user_b"
+        raise InputError(f"{needs}. Its columns are {listed(table.columns)}.")
     return columns
 
 

@@ -22,34 +22,9 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.compress,
 }
 _PARQUET = (".parquet", ".pq")
-_OTHER_FORMATS = [
-    ".7z",
-    ".arrow",
-    ".db",
-    ".doc",
-    ".docx",
-    ".feather",
-    ".geojson",
-    ".gpkg",
-    ".gpx",
-    ".json",
-    ".jsonl",
-    ".kml",
-    ".kmz",
-    ".ndjson",
-    ".ods",
-    ".orc",
-    ".pdf",
-    ".shp",
-    ".sqlite",
-    ".tar",
-    ".tgz",
-    ".xls",
-    ".xlsx",
-    ".xml",
-    ".zip",
-    ".zst",
-]
+_OTHER_FORMATS = {".7z", ".arrow", ".db", ".doc", ".docx", ".feather", ".geojson", ".gpkg", ".gpx"}
+_OTHER_FORMATS |= {".json", ".jsonl", ".kml", ".kmz", ".ndjson", ".ods", ".orc", ".pdf", ".shp"}
+_OTHER_FORMATS |= {".sqlite", ".tar", ".tgz", ".xls", ".xlsx", ".xml", ".zip", ".zst"}
 
 
 def guard(texts: pa.Array) -> pa.Array:
@@ -88,7 +63,8 @@ def _to_arrow(column: pd.Series) -> pa.Array:
     if pa.types.is_dictionary(values.type):
         return pa.DictionaryArray.from_arrays(values.indices, _cells(values.dictionary))
     if pa.types.is_timestamp(values.type):
-        whole_seconds = pc.all(pc.equal(pc.subsecond(values), 0)).as_py()
+        zoneless = values.cast(pa.timestamp(values.type.unit))  # Arrow has no zones on Windows
+        whole_seconds = pc.all(pc.equal(pc.subsecond(zoneless), 0)).as_py()
         return values.cast(pa.timestamp("s" if whole_seconds else "us", values.type.tz), safe=False)
     return values
 

@@ -1,10 +1,9 @@
 """What happened to every row of a file."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from linkcore.records.digest import Unhashed
+from linkcore.core.units import rows_label
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,17 @@ class LoadReport:
     """Each `ReadOptions` field that the reader had to choose, with its choice in words."""
     options: dict[str, Any] = field(default_factory=dict, repr=False)
     """The fields of the `ReadOptions` that were given."""
-    digest: str | Unhashed | None = field(default=None, repr=False)
-    """None for a data frame."""
+    digest: str | None = field(default=None, repr=False)
+    first_rows: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
+    """The top of the largest file as it stands, for a preview. It holds values of every column."""
+
+    def noting(self, *notices: str) -> "LoadReport":
+        return replace(self, notices=(*self.notices, *notices))
+
+    def dropping(self, reason: str, rows: int, detail: str = "") -> "LoadReport":
+        notice = f"Dropped {rows_label(rows)}: {reason}{f' ({detail})' if detail else ''}."
+        dropped = self.dropped | {reason: self.dropped.get(reason, 0) + rows}
+        return replace(self, dropped=dropped).noting(notice) if rows else self
 
     @property
     def are_trips(self) -> bool:
@@ -66,10 +74,7 @@ class LoadReport:
         """A count of rows as the file has them, where a trip's two ends are one."""
         return rows // 2 if self.are_trips else rows
 
-    @cached_property
+    @property
     def sha256(self) -> str | None:
-        """Of the file's bytes, or of the names and digests of a folder's files.
-
-        None for a data frame, and for a large file that changed before this was first asked for.
-        """
-        return self.digest.sha256() if isinstance(self.digest, Unhashed) else self.digest
+        """Of the file's bytes, or of the names and digests of a folder's files."""
+        return self.digest

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkcore.core.arrays import Ints, Texts
+from linkcore.core.arrays import Flags, Ints, Texts
 from linkcore.core.errors import InputError
 from linkcore.records.table import Records
 
@@ -19,9 +19,26 @@ class Truth:
     notices: tuple[str, ...] = ()
     user_ids: tuple[Texts, Texts] | None = field(default=None, repr=False)
     """Those of the two files that `a` and `b` are positions in, if known."""
+    mentioned: tuple[Flags, Flags] | None = field(default=None, repr=False)
+    """For each person of either file, whether the truth speaks of them. None if it is complete."""
 
     def __len__(self) -> int:
         return len(self.a)
+
+    def knows(self, a: Ints, b: Ints) -> Flags:
+        """Whether each link is known to be right or wrong, since one of its people is mentioned."""
+        if self.mentioned is None:
+            return np.ones(len(a), bool)
+        return self.mentioned[0][a] | self.mentioned[1][b]
+
+    def samples(self, a: Ints, b: Ints) -> Flags:
+        """The links to measure precision on: those of the mentioned people of the file that is
+        better covered. Among all known links, a wrong one has two chances to appear and a right
+        one has one."""
+        if self.mentioned is None:
+            return self.knows(a, b)
+        in_a, in_b = self.mentioned
+        return in_a[a] if in_a.mean() >= in_b.mean() else in_b[b]
 
     def check_fits(self, a: Records, b: Records) -> None:
         """Against other files, or the same in the other order, every link would count as wrong."""

@@ -193,9 +193,10 @@ def test_equally_likely_sheets_are_not_chosen_silently():
     assert len(read(data, sheet="April")) == 1
 
 
-def test_long_ids_that_a_workbook_rounded_are_flagged():
+def test_long_ids_that_a_workbook_rounded_are_refused():
     data = workbook(Data=[SHEET[0], *((262011234567890123 + i, *VISITS[0][1:]) for i in range(3))])
-    assert "rounded" in said(read(data))
+    with pytest.raises(InputError, match="rounded"):
+        read(data)
 
 
 def test_offsets_and_fractions_may_vary_in_a_column():

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from linkcore.io.options import ReadOptions
-from linkcore.io.times import NO_TIME, parse_times
+from linkcore.io.times import NO_TIME, Evidence, parse_times
 
 
 def by_calendar(text):
@@ -19,7 +19,7 @@ def by_calendar(text):
 
 
 def read(texts):
-    return parse_times(pa.array(["skipped", *texts])[1:], ReadOptions()).us.tolist()
+    return parse_times(pa.array(["skipped", *texts])[1:], ReadOptions(), Evidence()).tolist()
 
 
 @pytest.mark.parametrize("digits", range(1, 8))

@@ -1,59 +1,98 @@
 """Tells a file's format by its first bytes, and opens it as a raw table."""
 
-from collections.abc import Callable
+import re
 from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
 
 from linkcore.core.errors import InputError
-from linkcore.io.files import File, open_source, unpack
+from linkcore.io import limits
+from linkcore.io.files import Bundle, File, naming_failures
 from linkcore.io.formats.columnar import read_frame, read_parquet
 from linkcore.io.formats.delimited import read_delimited, read_plt
-from linkcore.io.formats.documents import read_gpx, read_json, read_workbook
-from linkcore.io.formats.raw import RawTable, Rows, as_text
+from linkcore.io.formats.documents import RECORDER_LINE, read_json
+from linkcore.io.formats.geographic import read_layers, read_xml
+from linkcore.io.formats.raw import RawTable, as_text
+from linkcore.io.formats.text import decode
+from linkcore.io.formats.workbook import read_workbook
+from linkcore.io.names import roles_named
 from linkcore.io.options import ReadOptions
+from linkcore.io.problems import SheetError, listed
 from linkcore.io.source import Source, name_of
+
+_DOCUMENT = re.compile(rf'\s*(<[?!]|<(gpx|kml)|[\[{{\s]*\{{\s*")|{RECORDER_LINE[4:]}')
 
 
 def open_table(file: File, options: ReadOptions) -> RawTable:
-    start = bytes(file.data[:1024])
-    if not start:
-        return RawTable(file.name, {}, [])
+    name, start = file.name, file.read(0, 1024)
     if start.startswith(b"PAR1"):
         return read_parquet(file)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(file, options.sheet)
-    if file.suffix == ".gpx" or b"<gpx " in start:
-        return read_gpx(file)
+        return _one_sheet(name, read_workbook(file, options), options.sheet)
+    if start.startswith(b"\0\0\x27\x0a"):
+        raise InputError(f"{name} is a Shapefile. Save its points as a GeoPackage or as CSV.")
     if file.suffix == ".plt":
         return read_plt(file)
-    if file.suffix in (".json", ".jsonl", ".ndjson", ".geojson"):
-        return read_json(file)
-    return read_delimited(file, options.encoding)
+    is_package = start.startswith(b"SQLite format 3") and start[68:70] == b"GP"
+    is_document = start and file.suffix.endswith(("json", "jsonl", "gpx", "kml"))
+    if not (
+        is_package
+        or is_document
+        or _DOCUMENT.match(start.replace(b"\0", b"").decode("ascii", "ignore"))
+    ):
+        return read_delimited(file, options)
+    limits.check_document(name, file.size)
+    if is_package:
+        return _one_sheet(name, read_layers(name, file.read(), "a GeoPackage"), options.sheet)
+    text = decode(file.read(), options.encoding)[0].lstrip()
+    if text.startswith("<"):
+        return read_xml(name, text)
+    if '"FeatureCollection"' in text and '"Feature"' in text:
+        return _one_sheet(name, read_layers(name, text.encode(errors="replace"), "GeoJSON"), None)
+    return read_json(name, text)
 
 
-def read_small_table(
-    source: Source, prepare: Callable[[RawTable], RawTable] = lambda table: table
-) -> tuple[RawTable, list[Rows]]:
-    """A side table, such as the truth or the towers, with all its rows loaded."""
+def _one_sheet(name: str, tables: dict[str, RawTable], sheet: str | None) -> RawTable:
+    """The named sheet or layer, or the one whose header suits best."""
+    if sheet is not None:
+        if sheet not in tables:
+            raise SheetError(
+                f"{name} has no sheet {sheet!r}. It has {listed([*tables])}.", [*tables]
+            )
+        return tables[sheet]
+    fit = {key: min(roles_named(t.columns), 3) for key, t in tables.items() if t.most_rows}
+    best = [key for key in fit if fit[key] == max(fit.values())]
+    if len(best) > 1:
+        problem = f"{name} has tables on several sheets or layers: {listed(best)}."
+        raise SheetError(f"{problem} Say which to read (--sheet).", best)
+    if len(fit) < 2:
+        return tables[best[0]] if best else RawTable(name)
+    table, others = tables[best[0]], listed([key for key in fit if key != best[0]])
+    notice = f"The sheet {best[0]!r} was read. Sheets that were not assessed: {others}."
+    return replace(table, guessed={"sheet": best[0]}, notices=(*table.notices, notice))
+
+
+def open_small_table(source: Source) -> RawTable:
+    """A side table, such as the truth or the towers."""
     name = name_of(source)
     if isinstance(source, pd.DataFrame):
-        table = read_frame(source, name)
-    else:
-        files = unpack(open_source(source), name).files
-        if len(files) != 1:
+        return read_frame(source, name)
+    with naming_failures(name):
+        if len(files := Bundle(source).files) != 1:
             raise InputError(f"{name} holds {len(files)} tables, and exactly one is needed here.")
-        table = replace(open_table(files[0], ReadOptions()), name=name)
-    table = prepare(table)
-    if not table.columns:
-        raise InputError(f"{name} is empty.")
-    parts = [block.load(table.columns) for block in table.blocks]
-    if broken := [row for part in parts for row in part.broken]:
-        raise InputError(f"{name}, {broken[0]} cannot be read: {broken[0].reason}.")
-    return table, parts
+        if not (table := open_table(files[0], ReadOptions())).columns:
+            raise InputError(f"{name} is empty.")
+    return replace(table, name=name)
 
 
-def whole_column(parts: list[Rows], column: str) -> pa.Array:
-    texts = [as_text(part.columns[column]) for part in parts]
-    return pa.chunked_array(texts, pa.string()).combine_chunks()
+def load_whole(table: RawTable) -> pd.DataFrame:
+    """Every value as text, by its line."""
+    parts = [rows for block in table.blocks for rows in block.load(table.columns)]
+    for row in (row for part in parts for row in part.broken):
+        raise InputError(f"{table.name}, {row} cannot be read: {row.reason}.")
+    texts = {
+        c: pa.chunked_array([as_text(p.columns[c]) for p in parts], pa.string())
+        for c in table.columns
+    }
+    return pa.table(texts).to_pandas().set_axis([line for p in parts for line in p.lines.tolist()])

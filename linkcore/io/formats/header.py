@@ -2,66 +2,68 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import mode
 
+from linkcore.core.errors import InputError
+from linkcore.io import limits
+from linkcore.io.formats.raw import SAMPLE_ROWS, RawTable
 from linkcore.io.names import distinct_names, roles_named
 from linkcore.io.time_forms import looks_like_time
 
+HEAD_ROWS = SAMPLE_ROWS + 100
 _MOST_TITLE_ROWS = 60
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
-
-
-@dataclass(frozen=True)
-class Layout:
-    names: list[str]
-    first_data_row: int
-    has_header: bool
-    title_rows: int
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        if not self.title_rows:
-            return ()
-        return (f"Lines above the table were taken as a title and skipped: {self.title_rows}.",)
-
-    def sample(self, rows: Sequence[Sequence[str]]) -> dict[str, list[str]]:
-        data = [row for row in rows[self.first_data_row :] if _filled(row)]
-        return {
-            name: [row[i].strip() if i < len(row) else "" for row in data]
-            for i, name in enumerate(self.names)
-        }
 
 
 def named_header(rows: Sequence[Sequence[str]]) -> int | None:
     """The row that names the most roles, if one names at least two."""
     best, most = None, 1
     for i, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if (count := roles_named(row)) > most and not any(map(_is_value, row)):
+        if most < 3 and not any(map(_is_value, row)) and (count := roles_named(row)) > most:
             best, most = i, count
-        if most >= 3:
-            break
     return best
 
 
-def find_layout(rows: Sequence[Sequence[str]]) -> Layout | None:
-    """None if all rows are blank."""
+def lay_out(
+    name: str, rows: Sequence[Sequence[str]], header_row: int | None
+) -> tuple[RawTable, int]:
+    """The table without its blocks, and the position of its first row of data."""
     filled = [i for i, row in enumerate(rows) if _filled(row)]
     if not filled:
-        return None
-    start = named_header(rows)
+        return RawTable(name), len(rows)
+    if header_row and header_row - 1 not in filled:
+        raise InputError(
+            f"{name} has no header in row {header_row}. Choose another (--header-row)."
+        )
+    start = header_row - 1 if header_row else None if header_row == 0 else named_header(rows)
     if start is None:
         usual = mode(_filled(rows[i]) for i in reversed(filled))
-        start = next(i for i in filled if _filled(rows[i]) >= min(usual, max(usual * 0.6, 2)))
-    has_header = not any(map(_is_value, rows[start]))
-    width = mode([len(rows[i]) for i in filled if i > start] or [len(rows[start])])
+        wide = [i for i in filled if _filled(rows[i]) >= min(usual, max(usual * 0.6, 2))]
+        first_value = next((i for i in wide if any(map(_is_value, rows[i]))), wide[0])
+        # A title can be as wide as a header, which is then the last of the fullest rows.
+        above = [
+            i for i in reversed(wide) if i < first_value and re.search(r"\w", "".join(rows[i]))
+        ]
+        start = max(above, key=lambda i: min(_filled(rows[i]), usual), default=first_value)
+    has_header = not any(map(_is_value, rows[start])) if header_row is None else header_row > 0
+    data = [i for i in filled if i >= start + has_header]
+    width = mode([len(rows[i]) for i in data] or [len(rows[start])])
     if has_header:
         header = rows[start]
         named = max(i + 1 for i, cell in enumerate(header) if cell.strip())
         spilling = sum(_filled(rows[i][len(header) :]) > 0 for i in filled) > len(filled) / 2
         width = len(header) if spilling else max(width, named)
-    names = distinct_names(rows[start] if has_header else [], width)
-    return Layout(names, start + has_header, has_header, filled.index(start))
+    limits.check_count(name, width, limits.MAX_COLUMNS, "columns")
+    sample = {
+        column: [rows[i][at].strip() if at < len(rows[i]) else "" for i in data]
+        for at, column in enumerate(distinct_names(rows[start] if has_header else [], width))
+    }
+    titles = filled.index(start)
+    notices = (f"Lines above the table were taken as a title and skipped: {titles}.",) * (
+        titles > 0
+    )
+    table = RawTable(name, sample, (), has_header, is_text=True, head=rows[:30], notices=notices)
+    return table, data[0] if data else len(rows)
 
 
 def _filled(row: Sequence[str]) -> int:
