@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from linkcore.core.machine_code import compile_cached
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -21,9 +23,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def compiled(function: _Function) -> _Function:
     """Compile on first call, keep the machine code on disk, and release the GIL while running."""
-    import numba
-
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, compile_cached(function, nogil=True, error_model="numpy"))
 
 
 def compiled_in_place(function: _Function) -> _Function:
@@ -31,12 +31,8 @@ def compiled_in_place(function: _Function) -> _Function:
 
     It may add floats in any order, and must never meet a NaN.
     """
-    import numba
-
-    decorate = numba.njit(  # type: ignore[call-overload]  # numba's stubs omit _nrt
-        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "nnan"}, _nrt=False
-    )
-    return cast(_Function, decorate(function))
+    options = {"fastmath": {"reassoc", "nsz", "nnan"}, "_nrt": False}
+    return cast(_Function, compile_cached(function, nogil=True, error_model="numpy", **options))
 
 
 def inlined(function: _Function) -> _Function:

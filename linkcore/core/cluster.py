@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from linkcore.core.errors import SettingsError
@@ -22,7 +23,7 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 def on_cluster(scheduler: str | None) -> Iterator[None]:
     """Score pairs on the Dask scheduler at this address; with None, on this machine.
 
-    The workers need the same version of Linkcore. They receive data derived from the records.
+    It and its workers need the same version of Linkcore, and get data derived from the records.
     """
     if scheduler is None:
         yield
@@ -37,10 +38,23 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
         raise SettingsError(f"No Dask scheduler answers at {scheduler}.") from error
     token = _client.set(client)
     try:
+        _check_installed(client)
         yield
     finally:
         _client.reset(token)
         client.close()
+
+
+def _check_installed(client: Any) -> None:
+    """The scheduler unpacks each task, so it needs the code as much as the workers do."""
+    found = {"scheduler": client.run_on_scheduler(find_spec, "linkcore")}
+    workers = client.run(find_spec, "linkcore", on_error="ignore")
+    found |= {f"worker at {address}": spec for address, spec in workers.items()}
+    for machine in (machine for machine, spec in found.items() if spec is None):
+        raise SettingsError(
+            f"Linkcore is not installed on the Dask {machine}. Install the same version on the "
+            "scheduler and on every worker."
+        )
 
 
 def map_anywhere(

@@ -1,7 +1,8 @@
 """Seven ways to say how alike two mobility graphs are: the slides' six kernels, and `profile`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,26 @@ def kernel_named(name: str) -> Kernel:
     return KERNELS[name]
 
 
+def has_grakel() -> bool:
+    """It has no build for Python 3.13 or later."""
+    return find_spec("grakel") is not None
+
+
+def runs_in_grakel(name: str, people: Graphs, candidates: Graphs) -> bool:
+    nodes = len(people.owner) + len(candidates.owner)
+    is_small = nodes <= GRAKEL_MOST_NODES and len(candidates) <= GRAKEL_MOST_GRAPHS
+    return kernel_named(name).in_grakel and is_small and has_grakel()
+
+
+def describe_engines(by_grakel: Collection[str]) -> str:
+    """What computed the kernels, given the names of those that grakel did."""
+    if by_grakel:
+        labels = ", ".join(KERNELS[name].label for name in by_grakel)
+        return f"Computed by grakel: {labels}. Linkcore's feature maps computed any other kernel."
+    why = "" if has_grakel() else ", as grakel is not installed (it needs Python 3.12 or earlier)"
+    return f"Linkcore's feature maps computed the kernels{why}. They give grakel's values."
+
+
 def compare_graphs(
     name: str, people: Graphs, candidates: Graphs, seed: int = 0, *, use_grakel: bool = True
 ) -> Similarity:
@@ -93,9 +114,7 @@ def compare_graphs(
     kernel = kernel_named(name)
     if kernel.counts is None:
         return compare_profiles(people, candidates, seed)
-    nodes = len(people.owner) + len(candidates.owner)
-    is_small = nodes <= GRAKEL_MOST_NODES and len(candidates) <= GRAKEL_MOST_GRAPHS
-    if use_grakel and kernel.in_grakel and is_small:
+    if use_grakel and runs_in_grakel(name, people, candidates):
         return _by_grakel(name, people, candidates)
     counts = kernel.counts(side_by_side(people, candidates)).astype(float)
     return _cosines(_embed(counts) if kernel.deep else counts, len(people))

@@ -9,7 +9,7 @@ import pandas as pd
 from linkcore.core.arrays import Ints, Texts
 from linkcore.core.errors import InputError
 from linkcore.core.parallel import report_progress, watching
-from linkcore.graphs.kernels import KERNELS, PROFILE, compare_graphs, kernel_named
+from linkcore.graphs.kernels import KERNELS, PROFILE, compare_graphs, kernel_named, runs_in_grakel
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.ranking import Ranks, random_ranks, true_ranks
 from linkcore.graphs.visits import find_visits, find_walks, split_visits
@@ -71,6 +71,8 @@ class PrivacyLoss:
     known: Graphs
     hidden: Graphs
     ranks: dict[str, Ranks]
+    by_grakel: tuple[str, ...] = ()
+    """The kernels that grakel computed."""
 
     @property
     def uninformed(self) -> Ranks:
@@ -119,7 +121,8 @@ def measure_privacy_loss(
         report_progress(label, len(ranks) / len(labels))
         similarity = compare_graphs(name, hidden, known, seed, use_grakel=use_grakel)
         ranks[name] = true_ranks(similarity, threat.truth.b, threat.truth.a)
-    return PrivacyLoss(threat, known, hidden, ranks)
+    by_grakel = (name for name in ranks if use_grakel and runs_in_grakel(name, hidden, known))
+    return PrivacyLoss(threat, known, hidden, ranks, tuple(by_grakel))
 
 
 def vary_setting(

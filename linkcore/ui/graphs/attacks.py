@@ -8,7 +8,7 @@ import streamlit as st
 from linkcore.figures import graphs as draw
 from linkcore.figures.graph_drawings import MOST_PLACES_DRAWN, Drawing, draw_graphs
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, NEUTRAL
-from linkcore.graphs.kernels import KERNELS
+from linkcore.graphs.kernels import KERNELS, describe_engines
 from linkcore.graphs.ranking import random_ranks
 from linkcore.graphs.threat import PrivacyLoss, found_in_top_ten, measure_privacy_loss, vary_setting
 from linkcore.io.write import csv_bytes
@@ -87,6 +87,7 @@ def loss_panel(choices: GraphChoices) -> None:
         )
     with right:
         show_table(_summary_table(loss))
+        note(describe_engines(loss.by_grakel))
         if len(best) < len(choices.everyone):
             _offer_everyone(choices, ", for a download")
         else:

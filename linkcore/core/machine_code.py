@@ -1,0 +1,49 @@
+"""Keeps numba's machine code on disk, where it can be written and while its source is unchanged."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_ROOT = Path(__file__).resolve().parents[2]
+_IMPORT = re.compile(r"^from (linkcore[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def compile_cached(function: Callable[..., Any], **options: Any) -> Any:
+    """numba builds in the functions and constants of other files, but watches only the function's
+    own. It names its cache after the function, so the name gains a digest of the others."""
+    import numba
+
+    function.__qualname__ += f"_{_digest(function.__module__)}"
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the package's folder nor the user's can be written
+        return numba.njit(**options)(function)
+
+
+@cache
+def _digest(module: str) -> str:
+    """Of a module's source, and of all that it imports from this package at any remove."""
+    found = {module}
+    while more := {other for name in found for other in _imported_by(name)} - found:
+        found |= more
+    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:8]
+
+
+@cache
+def _imported_by(module: str) -> set[str]:
+    return {
+        name
+        for parent, members in _IMPORT.findall(_source(module).decode())
+        for name in (parent, *(f"{parent}.{member}" for member in re.findall(r"\w+", members)))
+    }
+
+
+@cache
+def _source(module: str) -> bytes:
+    """Empty if the name is not a module's."""
+    path = _ROOT.joinpath(*module.split("."))
+    files = path.with_suffix(".py"), path / "__init__.py"
+    return b"".join(file.read_bytes() for file in files if file.is_file())
