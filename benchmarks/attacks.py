@@ -19,7 +19,7 @@ ATTACKS = ("poisson", "hist", "wyci", "nflx")
 
 def measure(folder: Path) -> list[dict[str, object]]:
     a, b = linkcore.read(folder / "a.parquet"), linkcore.read(folder / "b.parquet")
-    truth = linkcore.read_truth(folder / "truth.csv", a, b)
+    truth = linkcore.read_truth(folder / "truth.csv", a, b, complete=True)
     rows: list[dict[str, object]] = []
     for attack in ATTACKS:
         seconds = []

@@ -1,4 +1,7 @@
-"""Times the reader against plain pandas on shuffled files. Run: python benchmarks/reading.py"""
+"""Times the reader against pandas reading and sorting shuffled files.
+
+Run: python benchmarks/reading.py
+"""
 
 import argparse
 import tempfile
@@ -41,9 +44,9 @@ def table(rows: int, form: str | None, id_form: str) -> pa.Table:
 
 
 def with_pandas(path: Path, form: str | None) -> object:
-    if form is None:
-        return pd.read_parquet(path).sort_values(["user", "time"])
-    return pd.to_datetime(pd.read_csv(path)["time"], format=form)
+    frame = pd.read_csv(path) if form else pd.read_parquet(path)
+    frame["time"] = pd.to_datetime(frame["time"], format=form)
+    return frame.sort_values(["user", "time"])
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
@@ -63,7 +66,7 @@ def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv-rows", type=int, default=10_000_000)
-    parser.add_argument("--parquet-rows", type=int, default=12_000_000)
+    parser.add_argument("--parquet-rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=5, help="each side's fastest run counts")
     parser.add_argument("--only", choices=FORMS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")

@@ -1,5 +1,6 @@
 import json
 import logging
+import subprocess
 import sys
 from types import ModuleType
 
@@ -82,3 +83,28 @@ def test_a_bad_address_is_a_plain_error(folder, capsys, monkeypatch):
     files = [str(folder / "a.csv"), str(folder / "b.csv")]
     assert main(["link", *files, "--scheduler", "nonsense://127.0.0.1"]) == 2
     assert "No Dask scheduler" in capsys.readouterr().err
+
+
+BARE_SCHEDULER = """
+import asyncio, sys
+from distributed import Scheduler
+
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+
+sys.modules["linkcore"] = None
+asyncio.run(serve())
+"""
+
+
+def test_a_scheduler_without_linkcore_is_named(folder, capsys):
+    files = [str(folder / "a.csv"), str(folder / "b.csv")]
+    command = [sys.executable, "-c", BARE_SCHEDULER]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as scheduler:
+        try:
+            assert main(["link", *files, "--scheduler", scheduler.stdout.readline().strip()]) == 2
+        finally:
+            scheduler.kill()
+    assert "Linkcore is not installed on the Dask scheduler" in capsys.readouterr().err

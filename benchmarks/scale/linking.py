@@ -27,7 +27,8 @@ print(time.perf_counter() - start)
 def link(folder: Path, *flags: object):
     files = folder / "a.parquet", folder / "b.parquet"
     truth, out = folder / "truth.csv", folder / "links.csv"
-    cost = run(*LINKCORE, "link", *files, "--truth", truth, "--out", out, "--json", *flags)
+    against = "--truth", truth, "--complete-truth"
+    cost = run(*LINKCORE, "link", *files, *against, "--out", out, "--json", *flags)
     return cost, json.loads(cost.output)["correct"]
 
 

@@ -23,7 +23,7 @@ def study_named(name: str, data: Path | None) -> Study | None:
         return None
     if (folder := data / name).is_dir():
         a, b = (linkcore.read(folder / f"{side}.parquet") for side in "ab")
-        return Study(a, b, linkcore.read_truth(folder / "truth.csv", a, b))
+        return Study(a, b, linkcore.read_truth(folder / "truth.csv", a, b, complete=True))
     stem, _, place = name.partition(" by ")
     return Study(linkcore.read(data / f"{stem}.parquet", place_col=place or None))
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from linkcore.cli.options import Commands, add_command, add_scheduler, add_seed
 from linkcore.cli.reading import (
     add_reading_options,
+    add_truth_options,
     for_second_file,
     print_notices,
     read_file,
@@ -43,7 +44,7 @@ def add_parser(commands: Commands) -> None:
     add("--export", metavar="FILE", help="write the release if it passes; otherwise exit 1")
     add("--even-if-failed", action="store_true", help="export a release that has not passed")
     add("--check", action="store_true", help="unless below the threshold, exit 1")
-    add("--truth", metavar="FILE", help="true pairs between FILE and B")
+    add_truth_options(parser, "true pairs between FILE and B")
     add("--threshold", type=float, metavar="SHARE", help="default: the plan's, or 0.05")
     add("--find-mildest", action="store_true", help="search for protections in the plan's place")
     add("--save-plan", metavar="FILE", help="write the plan that was followed")
@@ -130,7 +131,7 @@ def _read(args: argparse.Namespace, plan: Plan) -> Study:
         return Study(a)
     b = read_file(args.second, _with_planned_columns(plan.second_columns, for_second_file(args)))
     print_notices(pair_notices(a, b))
-    return Study(a, b, read_true_pairs(args.truth, a, b))
+    return Study(a, b, read_true_pairs(args, a, b))
 
 
 def _with_planned_columns(columns: ReadOptions, args: argparse.Namespace) -> argparse.Namespace:

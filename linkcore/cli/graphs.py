@@ -15,6 +15,7 @@ from linkcore.cli.options import (
 )
 from linkcore.cli.reading import (
     add_reading_options,
+    add_truth_options,
     for_second_file,
     print_notices,
     read_file,
@@ -48,7 +49,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "b", metavar="B", nargs="?", help="with --truth, rank this file against FILE: no cutting"
     )
-    parser.add_argument("--truth", metavar="FILE", help="who in FILE is who in B")
+    add_truth_options(parser, "who in FILE is who in B")
     add_cell_size(parser)
     for flag, (kind, metavar, meaning) in _NUMBERS.items():
         parser.add_argument(flag, type=kind, metavar=metavar, help=meaning)
@@ -84,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
     options = given(args, *names)
     if args.b is not None:
         options["second"] = read_file(args.b, for_second_file(args))
-        options["truth"] = read_true_pairs(args.truth, records, options["second"])
+        options["truth"] = read_true_pairs(args, records, options["second"])
     analysis = analyse_graphs(records, **options)
     print_notices(analysis.notices)
     if args.out:
@@ -103,6 +104,7 @@ def _figures(analysis: GraphAnalysis) -> dict[str, Any]:
         "all_unique_at": {kind: curves.all_unique_at(flag) for kind, flag in kinds.items()},
         "bound": {kind: curves.bound(flag) for kind, flag in kinds.items()},
         "privacy_loss": analysis.privacy_loss.summaries(),
+        "by_grakel": list(analysis.privacy_loss.by_grakel),
         "random_ranking": analysis.privacy_loss.uninformed.summary(),
         "statistics": analysis.statistics.summary(),
     }

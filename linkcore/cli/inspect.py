@@ -50,7 +50,7 @@ def _facts(records: Records) -> dict[str, Any]:
         "kept": [column.name for column in records.kept],
         "start": start,
         "end": end,
-        **{key: value for key, value in report.items() if key != "first_rows"},
+        **{key: value for key, value in report.items() if key != "preview"},
     }
 
 

@@ -17,6 +17,7 @@ from linkcore.cli.options import (
 )
 from linkcore.cli.reading import (
     add_reading_options,
+    add_truth_options,
     for_second_file,
     print_notices,
     read_file,
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 _TUNING = {
     "p1": (float, "poisson: chance that A records a visit (default: estimated)"),
     "p2": (float, "poisson: chance that B records a visit (default: estimated)"),
-    "rate": (float, "poisson: λ of every bin (default: estimated for each place)"),
+    "rate": (float, "poisson: the rate of every bin (default: estimated for each place)"),
     "terms": (int, "poisson: cut the series off after this many terms (default: exact)"),
     "alpha": (float, "wyci: visits added to every place (default: 0.01)"),
     "n0": (float, "nflx: visits that multiply a place's weight by e (default: 1000)"),
@@ -48,7 +49,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--attack", metavar="NAME", help="combined (the default), poisson, hist, wyci or nflx"
     )
-    parser.add_argument("--truth", metavar="FILE", help="true pairs, to count the links against")
+    add_truth_options(parser, "true pairs, to count the links against")
     add_cell_size(parser)
     time = parser.add_mutually_exclusive_group()
     time.add_argument("--time-bins", type=int, metavar="N", help="number of time bins")
@@ -87,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
         raise SettingsError("The eccentricity must be a number.")
     a, b = read_file(args.a, args), read_file(args.b, for_second_file(args))
     print_notices(pair_notices(a, b))
-    truth = read_true_pairs(args.truth, a, b)
+    truth = read_true_pairs(args, a, b)
     with on_cluster(args.scheduler):
         linkage = link(a, b, **given(args, *_SETTINGS))
     if linkage.clock:
@@ -127,7 +128,9 @@ def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
         "true_pairs": point.true_pairs,
         "correct": point.correct,
         "correct_at_90_precision": evaluation.correct_at_precision(0.9),
-        "precision": point.precision if point.links else None,
+        "unknown": int(evaluation.unknown.sum()),
+        "checked": point.checked,
+        "precision": point.precision if point.checked else None,
         "recall": point.recall,
         "chance": evaluation.chance,
     }
@@ -143,6 +146,11 @@ def _summary(figures: dict[str, Any]) -> str:
             "guessing would link {chance:.2g}.",
             "{correct_at_90_precision:,} were linked at 90% precision.",
         ]
+        if figures["unknown"]:
+            lines.append(
+                "The truth says nothing about {unknown:,} links, so more people may be linked. "
+                "Precision was measured on {checked:,} links of people whom it lists."
+            )
     elif "expected_correct" not in figures:
         lines.append("With no --truth, how many of them are right is not known.")
     if figures["shortfall"]:

@@ -109,12 +109,21 @@ def read_file(path: str, args: argparse.Namespace, *, to_analyse: bool = True) -
     return records
 
 
-def read_true_pairs(path: str | None, a: Records, b: Records) -> Truth | None:
+def add_truth_options(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--truth", metavar="FILE", help=meaning)
+    parser.add_argument(
+        "--complete-truth",
+        action="store_true",
+        help="the truth lists every true pair, so any other link is wrong instead of unknown",
+    )
+
+
+def read_true_pairs(args: argparse.Namespace, a: Records, b: Records) -> Truth | None:
     from linkcore.io.truth import read_truth
 
-    if not path:
+    if not args.truth:
         return None
-    truth = read_truth(path, a, b)
+    truth = read_truth(args.truth, a, b, complete=args.complete_truth)
     print_notices(truth.notices)
     return truth
 

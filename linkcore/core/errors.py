@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from typing import Any
 
 
 class LinkcoreError(Exception):
@@ -11,8 +12,8 @@ class LinkcoreError(Exception):
 class InputError(LinkcoreError):
     """A file cannot be read, or two files cannot be used together."""
 
-    first_rows: tuple[tuple[str, ...], ...] = ()
-    """The top of the file, if it could be opened, for a preview."""
+    preview: Any = None
+    """The file's `Preview`, if it could be opened."""
 
 
 class SettingsError(LinkcoreError):

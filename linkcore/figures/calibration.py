@@ -34,7 +34,8 @@ def estimated_precision_recall(contender: Contender) -> go.Figure:
 
 
 def reliability_diagram(evaluation: Evaluation) -> go.Figure:
-    bands = reliability(np.asarray(evaluation.linkage.probability), evaluation.right)
+    probability, checked = np.asarray(evaluation.linkage.probability), evaluation.checked
+    bands = reliability(probability[checked], evaluation.right[checked])
     figure = new_figure(x_title="Probability that the attack gave", y_title="Links that were right")
     figure.add_scatter(
         x=[0, 1], y=[0, 1], mode="lines", line={"color": NEUTRAL, "dash": "dot"}, hoverinfo="skip"

@@ -77,7 +77,7 @@ def best_trade_offs(contenders: list[Contender]) -> go.Figure:
                 marker_color=ATTACK_COLOURS[each.linkage.attack],
                 texttemplate="%{y:.0%}",
                 textposition="outside",
-                hovertemplate=f"{best.correct:,} right of {best.links:,} links",
+                hovertemplate=f"{best.correct:,} right of {best.checked:,} links",
             )
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.1])
 

@@ -18,7 +18,7 @@ from linkcore.io.options import ReadOptions
 from linkcore.io.problems import listed
 from linkcore.io.schedule import Schedule
 from linkcore.records.build import from_sorted, without_unused
-from linkcore.records.sorting import sort_in_place
+from linkcore.records.sorting import Columns, sort_in_place
 from linkcore.records.table import Column, Records
 from linkcore.records.trips import END, split_ends
 
@@ -45,7 +45,7 @@ class Assembly:
         kinds = {"person": np.int32, **point, **end, **dict.fromkeys(self.kept, np.int32)}
         row_bytes = sum(np.dtype(kind).itemsize for kind in kinds.values())
         check_memory(self.starts[-1] * (row_bytes + _SORTING_BYTES_PER_ROW), f"Reading {name}")
-        self.columns = {key: np.zeros(self.starts[-1], kind) for key, kind in kinds.items()}
+        self.columns: Columns = {key: np.zeros(self.starts[-1], kinds[key]) for key in kinds}
 
     def records(self) -> Records:
         """Without their report, which is then in `report`."""

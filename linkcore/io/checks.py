@@ -159,7 +159,7 @@ def _notices(report: LoadReport, options: ReadOptions, seen: Counter[str]) -> It
             "If the whole file has them the wrong way round, swap them (--swap-lat-lon)."
         )
     if seen["no position"]:
-        yield f"The coordinates were left out, as they are bad in {rows_label(seen['no position'])}."
+        yield f"Coordinates were left out, as they are bad in {rows_label(seen['no position'])}."
     if "timezone" in guessed and seen["local"]:
         yield "Times that state no zone were read as UTC. If they are local, name the zone."
     elif "timezone" in guessed:
@@ -168,8 +168,8 @@ def _notices(report: LoadReport, options: ReadOptions, seen: Counter[str]) -> It
         yield f"The times state their own zone, so {options.timezone} did not shift them."
     if seen["clock change"]:
         yield (
-            f"{rows_label(seen['clock change'])} fell in an hour that the clocks skipped or repeated, "
-            "and took the offset from before the change."
+            f"{rows_label(seen['clock change'])} fell in an hour that the clocks skipped or "
+            "repeated, and took the offset from before the change."
         )
     if "day_first" in guessed:
         yield f"Dates were read {guessed['day_first']}."

@@ -23,7 +23,7 @@ def choose_id(choice: Choice, kept: Collection[str], people: Sequence[str]) -> N
     """`people` are the names of the files. No column gets the role if the file has no id."""
     table, is_trips, by_file = choice.table, "end_time" in choice.used, len(set(people)) > 1
     others = [column for column in choice.free if column not in kept]
-    found, rivals = [], []
+    found, rivals = list[str](), list[str]()
     if not table.is_track:
         found, rivals = (
             _by_name(choice, by_file) if table.has_header else _by_position(choice, by_file)
@@ -79,7 +79,7 @@ def _by_name(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
 
 
 def _by_position(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
-    """Without a header, an id comes first or looks like one. A number further on may be anything."""
+    """Without a header, an id comes first or looks like one. A later number may be anything."""
     table = choice.table
     columns = [c for c in table.columns if table.values(c) and not _numbers_rows(table.values(c))]
     for column in (column for column in columns if column in choice.free):

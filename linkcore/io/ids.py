@@ -13,7 +13,7 @@ from linkcore.io.formats.raw import as_text, flags
 from linkcore.io.write import unguard
 
 BLANK = 0
-_LOOKED_UP = 2**18
+_LOOKED_UP, _MOST_WAITING = 2**18, 2**20
 _NEVER_IDS = (
     r"(?i)^([0:-]{12,}|[f:-]{12,}|9{12,}|02(:00){5}|\\N|#N/A|[-?]+|[(<\[](null|none|unknown)[)>\]]"
     r"|unknown|undefined|anonymous|missing|redacted|opt(ed)?[ _-]?out|unbekannt|inconnu)$"
@@ -53,15 +53,21 @@ class IdColumn:
             numbers[numbers < 0] = self._issued + rest.indices.to_numpy()
             self._issued += len(rest.dictionary)
             self._waiting += [rest.dictionary] * bool(rest)
-            if len(self._waiting) > 1000 or sum(map(len, self._waiting)) > len(self.distinct):
+            most = min(len(self.distinct), _MOST_WAITING)
+            if len(self._waiting) > 1000 or sum(map(len, self._waiting)) > most:
                 self.settle()
         return numbers
 
     def settle(self) -> None:
-        texts = pa.concat_arrays([self.distinct, *self._waiting])
-        ids = pc.dictionary_encode(texts, memory_pool=pa.system_memory_pool())
-        self._positions.append(ids.indices[len(self.distinct) :].to_numpy().copy())
-        self.distinct, self._waiting = ids.dictionary, []
+        waiting = pa.concat_arrays([self.distinct[:0], *self._waiting]).dictionary_encode()
+        met = pc.index_in(self.distinct, waiting.dictionary)  # only the few go in a hash table
+        is_new = np.ones(len(waiting.dictionary), bool)
+        is_new[again := met.drop_null().to_numpy()] = False
+        positions = np.cumsum(is_new, dtype=np.int32) + (len(self.distinct) - 1)
+        positions[again] = pc.indices_nonzero(met.is_valid()).to_numpy()
+        self._positions.append(positions[waiting.indices.to_numpy()])
+        self.distinct = pa.concat_arrays([self.distinct, waiting.dictionary.filter(is_new)])
+        self._waiting = []
 
     def in_order(self, merge_spellings: bool) -> tuple[Texts, Ints]:
         """Once settled: the ids sorted as text, and for each number its position among them.

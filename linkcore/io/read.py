@@ -18,7 +18,6 @@ from linkcore.io.source import Source, name_of, path_of
 from linkcore.records.table import Records
 
 _DEFAULTS = ReadOptions()
-_PREVIEW_ROWS = 20
 
 
 def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
@@ -36,17 +35,15 @@ def read_records(source: Source, options: ReadOptions = _DEFAULTS) -> Records:
             for file in bundle.files:
                 report_progress("Opening", len(tables) / len(bundle.files))
                 tables.append(open_table(file, options))
-        top = max(tables, key=lambda table: table.most_rows, default=RawTable(name))
-        rows = top.head or [top.columns, *zip(*top.sample.values(), strict=True)]
-        first_rows = tuple(tuple(cell[:100] for cell in row[:60]) for row in rows[:_PREVIEW_ROWS])
+        preview = max(tables, key=lambda table: table.most_rows, default=RawTable(name)).preview()
         try:
             schedule = make_schedule(name, tables, bundle.skipped if bundle else [], options)
             assembly = Assembly(name, schedule, options)
             digest = pool.submit(bundle.sha256) if bundle else None
             records = assembly.records()
         except InputError as error:
-            error.first_rows = first_rows
+            error.preview = preview
             raise
         sha256 = digest.result() if digest else None
-    report = replace(assembly.report, digest=sha256, first_rows=first_rows)
+    report = replace(assembly.report, sha256=sha256, preview=preview)
     return replace(records, report=report, path=path_of(source))

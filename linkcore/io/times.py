@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import reduce
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -216,10 +217,10 @@ def _instants(form: Form, fields: dict[str, Ints], zone: str | None, evidence: E
     if form.half:
         valid &= (hour <= 12) | (form.half == "p")
         hour = hour % 12 + 12 * (form.half == "p")
-    offset = form.sign * (fields.get("zone_hour", 0) * 60 + fields.get("zone_minute", 0))
+    offset: Any = form.sign * (fields.get("zone_hour", 0) * 60 + fields.get("zone_minute", 0))
     offset += form.zone_minutes or 0
     minutes = days * (24 * 60) + (hour * 60 + minute - offset)
-    us = minutes * np.int64(MINUTE_US) + (second * SECOND_US + fields.get("fraction", 0))
+    us: Ints = minutes * np.int64(MINUTE_US) + (second * SECOND_US + fields.get("fraction", 0))
     us[~(valid & (abs(offset) <= 15 * 60))] = NO_TIME
     evidence.count("date only", valid & ("hour" not in fields))
     if form.sign or form.zone_minutes is not None:

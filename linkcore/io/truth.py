@@ -47,6 +47,11 @@ def read_truth(source: Source, a: Records, b: Records, complete: bool = False) -
     straight, swapped = (np.sum(np.minimum(*order) >= 0) for order in orders)
     if swapped > straight:
         notices.append(f"{table.name} has its columns in the other order, and was read that way.")
+    elif swapped == straight > 0 and not _are_named(columns) and (left != right).any():
+        notices.append(
+            f"The ids in {table.name} fit the files in either order. Its first column was taken "
+            f"for {a.name}. To be sure, name the columns user_a and user_b."
+        )
     in_a, in_b = orders[int(swapped > straight)]
     if not (found := (in_a >= 0) & (in_b >= 0)).any():
         raise InputError(
@@ -83,6 +88,10 @@ def _two_columns(table: RawTable) -> list[str]:
         needs = f"{table.name} needs the columns user_a and user_b"
         raise InputError(f"{needs}. Its columns are {listed(table.columns)}.")
     return columns
+
+
+def _are_named(columns: list[str]) -> bool:
+    return all(map(re.fullmatch, _SIDES, map(squashed, columns)))
 
 
 def _positions(ids: Texts, records: Records) -> Ints:

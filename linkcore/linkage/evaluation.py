@@ -16,11 +16,13 @@ class OperatingPoint:
     links: int
     correct: int
     true_pairs: int
+    checked: int
+    """The links that precision is measured on: all of them, if the truth is complete."""
 
     @property
     def precision(self) -> float:
-        """The share of the accepted links that are right; NaN if there are none."""
-        return self.correct / self.links if self.links else float("nan")
+        """The share of the checked links that are right; NaN if there are none."""
+        return self.correct / self.checked if self.checked else float("nan")
 
     @property
     def recall(self) -> float:
@@ -28,15 +30,19 @@ class OperatingPoint:
 
     @property
     def f1(self) -> float:
-        return 2 * self.correct / (self.links + self.true_pairs)
+        return 2 * self.correct / (self.checked + self.true_pairs)
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     linkage: Linkage
     right: Flags = field(repr=False)
-    """Whether each link is a true pair. A link that the truth does not list counts as wrong."""
+    """Whether the truth lists each link."""
     true_pairs: int
+    unknown: Flags = field(repr=False)
+    """Whether the truth mentions neither of a link's people. It is then neither right nor wrong."""
+    checked: Flags = field(repr=False)
+    """The links that precision is measured on; see `Truth.samples`."""
 
     @property
     def correct(self) -> int:
@@ -49,26 +55,28 @@ class Evaluation:
 
     def correct_at_precision(self, precision: float) -> int:
         """Correct links in the longest run, from the most confident down, that is this precise."""
-        return int(self.right[: precise_run(self.right, precision)].sum())
+        right = self.right[self.checked]
+        return int(right[: precise_run(right, precision)].sum())
 
     def at(self, eccentricity: float) -> OperatingPoint:
         kept = self.linkage.eccentricity >= eccentricity
-        return OperatingPoint(int(kept.sum()), int(self.right[kept].sum()), self.true_pairs)
+        correct, checked = int(self.right[kept].sum()), int(self.checked[kept].sum())
+        return OperatingPoint(int(kept.sum()), correct, self.true_pairs, checked)
 
     def curve(self) -> tuple[Floats, Ints, Ints]:
-        """Each distinct eccentricity from the highest down, with the links and the correct ones."""
+        """Each distinct eccentricity from the highest down, with the checked and correct links."""
         order = np.argsort(-self.linkage.eccentricity, kind="stable")
+        order = order[self.checked[order]]
         thresholds = self.linkage.eccentricity[order]
         last = np.flatnonzero(np.diff(thresholds, append=-np.inf))
         return thresholds[last], last + 1, np.cumsum(self.right[order], dtype=np.int64)[last]
 
     def best_trade_off(self) -> OperatingPoint:
         """The threshold with the highest F1, the harmonic mean of precision and recall."""
-        _, links, correct = self.curve()
-        if len(links) == 0:
-            return OperatingPoint(0, 0, self.true_pairs)
-        best = np.argmax(correct / (links + self.true_pairs))
-        return OperatingPoint(int(links[best]), int(correct[best]), self.true_pairs)
+        thresholds, checked, correct = self.curve()
+        if len(checked) == 0:
+            return OperatingPoint(0, 0, self.true_pairs, 0)
+        return self.at(thresholds[np.argmax(correct / (checked + self.true_pairs))])
 
 
 def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
@@ -76,7 +84,8 @@ def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
     truth.check_fits(linkage.first, linkage.second)
     width = np.int64(linkage.second.people)
     right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
-    return Evaluation(linkage, right, len(truth))
+    unknown, checked = ~truth.knows(linkage.a, linkage.b), truth.samples(linkage.a, linkage.b)
+    return Evaluation(linkage, right, len(truth), unknown, checked)
 
 
 def precise_run(right: Flags | Floats, precision: float) -> int:

@@ -24,6 +24,16 @@ class DroppedRow:
 
 
 @dataclass(frozen=True)
+class Preview:
+    """The top of a file as it stands. It holds values of every column, read or not."""
+
+    rows: tuple[tuple[str, ...], ...]
+    has_lines: bool
+    """Whether they are lines of a text file or sheet, any of which may be the header. If not, the
+    first row is the header."""
+
+
+@dataclass(frozen=True)
 class LoadReport:
     """`rows_read` is always the number of records plus all that were dropped.
 
@@ -54,9 +64,10 @@ class LoadReport:
     """Each `ReadOptions` field that the reader had to choose, with its choice in words."""
     options: dict[str, Any] = field(default_factory=dict, repr=False)
     """The fields of the `ReadOptions` that were given."""
-    digest: str | None = field(default=None, repr=False)
-    first_rows: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
-    """The top of the largest file as it stands, for a preview. It holds values of every column."""
+    sha256: str | None = field(default=None, repr=False)
+    """Of the file's bytes, or of the names and digests of a folder's files."""
+    preview: Preview | None = field(default=None, repr=False)
+    """Of the largest file."""
 
     def noting(self, *notices: str) -> "LoadReport":
         return replace(self, notices=(*self.notices, *notices))
@@ -73,8 +84,3 @@ class LoadReport:
     def in_file(self, rows: int) -> int:
         """A count of rows as the file has them, where a trip's two ends are one."""
         return rows // 2 if self.are_trips else rows
-
-    @property
-    def sha256(self) -> str | None:
-        """Of the file's bytes, or of the names and digests of a folder's files."""
-        return self.digest

@@ -20,7 +20,13 @@ def pair_notices(a: Records, b: Records) -> tuple[str, ...]:
             "attacker who already has a full copy.",
         )
     notices = []
-    if seem_swapped(a, b):
+    if (a.by_place and b.place is None) or (b.by_place and a.place is None):
+        by_id, on_map = (a, b) if a.by_place else (b, a)
+        notices.append(
+            f"{on_map.name} has coordinates and {by_id.name} has place ids, so their "
+            "locations cannot be compared. Add a table that gives each place's position (--towers)."
+        )
+    elif seem_swapped(a, b):
         notices.append(
             f"{a.name} and {b.name} cover the same area only if latitude and longitude are "
             "swapped in one of them. Swap them in the file that is wrong (--swap-lat-lon-in FILE)."

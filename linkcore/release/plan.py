@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from charset_normalizer import from_bytes
 
 from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.units import quoted
@@ -34,7 +33,7 @@ _COLUMN_KEYS = {role: f"{role}_col" for role in ("user", "time", "date", "lat", 
     key: key for key in ("timezone", "day_first", "epoch_unit", "swap_lat_lon", "sheet", "encoding")
 }
 _COLUMN_KEYS |= {f"end_{key}": f"end_{key}_col" for key in ("time", "date", "lat", "lon", "place")}
-_COLUMN_KEYS |= {key: key for key in ("no_id", "id_is", "keep")}
+_COLUMN_KEYS |= {key: key for key in ("no_id", "id_is", "keep", "header_row")}
 _SWITCHES = ("day_first", "swap_lat_lon", "no_id")
 _ATTACKER_KEYS = {"run": "attackers"} | {
     f.name: f.name for f in fields(RiskSettings) if f.name not in ("attackers", "threshold")
@@ -180,10 +179,12 @@ def parse_plan(data: bytes | str, name: str = "The plan") -> Plan:
     if len(data) > _LARGEST_BYTES:
         raise InputError(f"{name} is far too large to be a plan. Is it the data file?")
     try:
-        text = data if isinstance(data, str) else _decoded(data)
+        text = data if isinstance(data, str) else data.decode("utf-8-sig")
         return _plan_from(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not in UTF-8, as TOML must be. Save it as UTF-8.") from None
     except ValueError:
         raise InputError(f"{name} holds a number that is far too long.") from None
     except SettingsError as error:
@@ -249,7 +250,7 @@ def _read_options(document: dict[str, Any], title: str) -> ReadOptions:
         if key == "keep":
             if not (isinstance(value, list) and all(isinstance(name, str) for name in value)):
                 raise SettingsError(f'keep under [{title}] must be a list, such as ["mode"].')
-        elif not isinstance(value, bool if key in _SWITCHES else str):
+        elif key != "header_row" and not isinstance(value, bool if key in _SWITCHES else str):
             kind = "true or false" if key in _SWITCHES else "text in quotation marks"
             raise SettingsError(f"{key} under [{title}] must be {kind}, not {quoted(value)}.")
     return ReadOptions(**options)
@@ -259,7 +260,3 @@ def _column_section(options: ReadOptions) -> dict[str, Any]:
     values = {key: getattr(options, name) for key, name in _COLUMN_KEYS.items()}
     values |= {key: values[key] or None for key in ("swap_lat_lon", "no_id", "keep")}
     return {key: value for key, value in values.items() if value is not None}
-
-
-def _decoded(data: bytes) -> str:
-    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best())

@@ -140,12 +140,7 @@ def _facts(file: Records) -> dict[str, str]:
     if report := file.report:
         dropped = "; ".join(f"{count:,} {why}" for why, count in report.dropped.items() if count)
         facts["Rows"] = f"{report.rows_read:,} read; dropped: {dropped or 'none'}"
-        why = (
-            "the file was touched after it was read"
-            if report.digest
-            else "it was not read from a file"
-        )
-        facts["SHA-256"] = report.sha256 or f"None, as {why}"
+        facts["SHA-256"] = report.sha256 or "None, as it was not read from a file"
     return facts
 
 

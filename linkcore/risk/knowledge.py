@@ -17,6 +17,8 @@ from linkcore.risk.draws import draw_rows
 from linkcore.risk.scene import Scene
 
 PARTNER_SHARE = 0.25
+UNKNOWN = -2
+"""In place of a person, for someone whom a partial truth does not mention."""
 _WEEK_US = 7 * DAY_US
 _GAP_US = 3 * HOUR_US
 
@@ -25,7 +27,7 @@ _GAP_US = 3 * HOUR_US
 class Knowledge:
     auxiliary: Auxiliary
     person: Ints
-    """The person behind each of the attacker's; -1 for a stranger. For scoring only."""
+    """For scoring only: the person behind each of the attacker's, -1 (a stranger) or `UNKNOWN`."""
 
     def of_people(self, is_kept: Flags) -> "Knowledge":
         return Knowledge(self.auxiliary.of_people(is_kept), self.person[is_kept])

@@ -9,6 +9,7 @@ from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.runs import best_of_each
 from linkcore.linkage.evaluation import precise_run
 from linkcore.risk.counts import Count, Finding
+from linkcore.risk.knowledge import UNKNOWN
 from linkcore.risk.scene import Scene
 
 PRECISION = 0.9
@@ -30,11 +31,13 @@ def linked(claims: Claims, owner: Ints, person: Ints | None, start: Floats) -> F
     """`start` with the people exposed whom the claims link while being right nine times in ten.
 
     `owner` has the person behind each pseudonym, and `person` the one behind each known person.
-    Without that, each claim counts as right with the probability that it gives. The attacker may
-    make every claim, or only the surest about each of their people.
+    Where that is unknown, a claim counts as right with the probability that it gives. The attacker
+    may make every claim, or only the surest about each of their people.
     """
     named = owner[claims.pseudonym]
-    right = np.asarray(claims.probability) if person is None else named == person[claims.person]
+    true = np.full(len(named), UNKNOWN) if person is None else person[claims.person]
+    estimate = 0 if claims.probability is None else claims.probability
+    right = np.where(true == UNKNOWN, estimate, named == true)
     surest = np.sort(np.unique(claims.person, return_index=True)[1])
     runs = (reliable(named, right, start), reliable(named[surest], right[surest], start))
     return max(runs, key=np.nansum)

@@ -1,6 +1,6 @@
+import sys
 from dataclasses import replace
 
-import grakel
 import numpy as np
 import pytest
 from graph_cases import graphs_of, habitual_routes, records_of, renumbered
@@ -65,9 +65,14 @@ def test_a_tie_for_best_has_no_margin_and_is_not_settled_by_order():
     assert guesses[0][1].tolist() == [2, 0]
 
 
+needs_grakel = pytest.mark.skipif(sys.version_info >= (3, 13), reason="grakel has no build")
+
+
+@needs_grakel
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("name", ["degree", "weighted-degree", "wl"])
 def test_feature_maps_equal_grakel(name, directed, monkeypatch):
+    assert kernels.has_grakel()
     monkeypatch.setattr(kernels, "_VOCABULARY", 5)
     a, b = (
         graphs_of([[3], [], *(r[cut] for r in ROUTES[:20])], directed=directed)
@@ -76,8 +81,24 @@ def test_feature_maps_equal_grakel(name, directed, monkeypatch):
     assert matrix(name, a, b, use_grakel=False) == pytest.approx(matrix(name, a, b))
 
 
+@needs_grakel
+def test_without_grakel_the_ranks_are_the_same_and_the_engine_is_named(monkeypatch):
+    def loss():
+        return analyse_graphs(records_of(ROUTES), kernels=["wl", "sp"]).privacy_loss
+
+    with_it = loss()
+    monkeypatch.setitem(sys.modules, "grakel", None)
+    without = loss()
+    assert without.ranks["wl"].rank == pytest.approx(with_it.ranks["wl"].rank)
+    assert "by grakel: Weisfeiler-Lehman." in kernels.describe_engines(with_it.by_grakel)
+    assert "grakel is not installed" in kernels.describe_engines(without.by_grakel)
+
+
+@needs_grakel
 @pytest.mark.parametrize("directed", [True, False])
 def test_the_shortest_path_kernel_equals_grakel(directed):
+    import grakel
+
     a, b = halves(directed=directed)
     inputs = [[as_grakel(g, i, g.labels) for i in range(len(g))] for g in (a, b)]
     expected = grakel.ShortestPath(normalize=True).fit(inputs[1]).transform(inputs[0])

@@ -26,7 +26,7 @@ def test_four_links_are_counted_by_hand(town):
         "hist", town.a, town.b, np.arange(4), np.array([0, 1, 7, 3]), margins, margins, None
     )
     evaluation = evaluate(linkage, Truth(np.arange(5), np.arange(5)))
-    assert evaluation.at(2.0) == OperatingPoint(links=3, correct=2, true_pairs=5)
+    assert evaluation.at(2.0) == OperatingPoint(links=3, correct=2, true_pairs=5, checked=3)
     assert [list(column) for column in evaluation.curve()] == [[3, 2, -1], [1, 3, 4], [1, 2, 3]]
     assert [evaluation.correct_at_precision(p) for p in (0.9, 0.75)] == [2, 3]
     assert evaluation.best_trade_off().f1 == pytest.approx(2 / 3)

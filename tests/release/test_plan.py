@@ -55,10 +55,19 @@ def test_a_saved_plan_loads_as_it_was(plan):
     assert parse_plan(plan_text(plan).encode()) == plan
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_plan_saved_by_a_windows_editor_is_the_same_plan(encoding):
+def test_the_header_row_is_stored():
+    assert parse_plan("format = 2\n[columns]\nheader_row = 3").columns.header_row == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_plan_that_is_not_in_utf_8_is_refused_as_such(encoding):
+    with pytest.raises(LinkcoreError, match="Save it as UTF-8"):
+        parse_plan(STORED.read_text("utf-8").encode(encoding))
+
+
+def test_a_plan_saved_by_a_windows_editor_is_the_same_plan():
     text = STORED.read_text("utf-8").replace("\n", "\r\n")
-    assert parse_plan(text.encode(encoding)) == read_plan(STORED)
+    assert parse_plan(text.encode("utf-8-sig")) == read_plan(STORED)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import io
+
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -166,3 +169,40 @@ def test_a_demo_has_no_way_to_bring_files(way, monkeypatch):
     assert not app.exception
     assert not app.file_uploader
     assert not app.text_input
+
+
+def test_the_header_row_is_picked_from_a_preview():
+    app = start(sources.UPLOAD)
+    upload(app, "A", b"user,time,lat,lon\n" + table(header="Wer,Wann,Nord,Ost"))
+    preview = app.dataframe[0].value
+    assert preview.loc[2].tolist() == ["Wer", "Wann", "Nord", "Ost"]
+    choose(app, "Header row of file A", 2)
+    app.run()
+    for label, column in ("Person", "Wer"), ("Latitude", "Nord"), ("Longitude", "Ost"):
+        choose(app, label, column)
+    click(app, "Read file A again")
+    assert (loaded(app).a.people, loaded(app).a.report.dropped) == (3, {})
+
+
+def test_a_file_with_typed_columns_has_a_preview_and_no_header_to_pick():
+    app = start(sources.UPLOAD)
+    upload(app, "A", pd.read_csv(io.BytesIO(table())).to_parquet(), "mine.parquet")
+    assert app.dataframe[0].value["user"][0] == "u0"
+    assert not [box for box in app.selectbox if box.label.startswith("Header")]
+
+
+def test_coordinates_beside_place_ids_get_a_warning():
+    app = start(sources.UPLOAD)
+    upload(app, "A", table())
+    upload(app, "B", table("user,time,tower_id", position="t{}"), "calls.csv")
+    assert "mine.csv has coordinates and calls.csv has place ids" in shown(app)
+
+
+def test_a_truth_file_is_partial_until_it_is_called_complete():
+    app = start(sources.UPLOAD)
+    upload(app, "truth", b"user_a,user_b\nu0,u1\n")
+    upload(app, "A", table())
+    upload(app, "B", table(position="48.86{},2.35"))
+    assert "count as unknown" in shown(app)
+    next(box for box in app.checkbox if "every true pair" in box.label).check().run()
+    assert loaded(app).truth.mentioned is None

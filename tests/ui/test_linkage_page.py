@@ -60,3 +60,12 @@ def test_a_clash_is_never_given_as_a_reason_for_a_link(town):
     clashes = reasons[reasons["reason"] == "Clashes"]
     in_favour = clashes["found"][clashes["weight"] > 0]
     assert len(in_favour) and not in_favour.str.contains("far apart").any()
+
+
+def test_links_that_a_partial_truth_leaves_out_are_shown_as_unknown(town):
+    a, b, some = town.a, town.b, slice(10)
+    pairs = {"user_a": a.user_ids[town.truth.a[some]], "user_b": b.user_ids[town.truth.b[some]]}
+    app, text = open_page(replace(town, truth=linkcore.read_truth(pd.DataFrame(pairs), a, b)))
+    marks = app.dataframe[0].value["right"]
+    assert (marks == "✗ wrong").sum() < 10 < (marks == "unknown").sum()
+    assert "of 10 people in the truth file were linked" in text

@@ -39,7 +39,8 @@ def read_json(name: str, text: str) -> RawTable:
                 read_frame(pd.DataFrame(fixes, columns=["time", "position"]), name), is_track=True
             )
         lists = [items for items in lists if all(isinstance(item, dict) for item in items)]
-        frame = pd.json_normalize(list(map(_flat, max(lists, key=len, default=[found]))))
+        longest: list[_Item] = max(lists or [[found]], key=len)
+        frame = pd.json_normalize(list(map(_flat, longest)))
         return replace(read_frame(frame, name), is_track=bool(_OF_ONE_PHONE.search(text[:4096])))
 
 
@@ -51,9 +52,9 @@ def _flat(item: _Item) -> _Item:
 
 
 def _timeline(item: _Item) -> Iterator[tuple[Any, str]]:
-    """A visit's start, a journey's two ends, and each point of a path, in all of Google's layouts."""
+    """A visit's start, a journey's two ends, and each point of a path, in Google's layouts."""
     item = item.get("placeVisit") or item.get("activitySegment") or item.get("position") or item
-    times, journey = item.get("duration", item), item.get("activity", item)
+    times, journey = item.get("duration") or item, item.get("activity") or item
     start, end = (
         next((time for key, time in times.items() if key.startswith(opening)), None)
         for opening in (("startTime", "timestamp"), "endTime")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import mode
 
 from linkcore.core.errors import InputError
 from linkcore.io import limits
-from linkcore.io.formats.raw import SAMPLE_ROWS, RawTable
+from linkcore.io.formats.raw import PREVIEW_ROWS, SAMPLE_ROWS, RawTable
 from linkcore.io.names import distinct_names, roles_named
 from linkcore.io.time_forms import looks_like_time
 
@@ -58,11 +59,10 @@ def lay_out(
         column: [rows[i][at].strip() if at < len(rows[i]) else "" for i in data]
         for at, column in enumerate(distinct_names(rows[start] if has_header else [], width))
     }
-    titles = filled.index(start)
-    notices = (f"Lines above the table were taken as a title and skipped: {titles}.",) * (
-        titles > 0
-    )
-    table = RawTable(name, sample, (), has_header, is_text=True, head=rows[:30], notices=notices)
+    table = RawTable(name, sample, (), has_header, is_text=True, head=rows[:PREVIEW_ROWS])
+    if titles := filled.index(start):
+        notice = f"Lines above the table were taken as a title and skipped: {titles}."
+        table = replace(table, notices=(notice,))
     return table, data[0] if data else len(rows)
 
 

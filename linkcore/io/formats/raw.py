@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.core.arrays import Flags, Ints
-from linkcore.records.account import DroppedRow
+from linkcore.records.account import DroppedRow, Preview
 
 SAMPLE_ROWS = 200
+PREVIEW_ROWS = 30
 _LOOKED_AT = 40
 
 
@@ -64,6 +65,11 @@ class RawTable:
     @property
     def most_rows(self) -> int:
         return sum(block.most_rows for block in self.blocks)
+
+    def preview(self) -> Preview:
+        rows = self.head or [self.columns, *zip(*self.sample.values(), strict=True)]
+        cut = (tuple(cell[:100] for cell in row[:60]) for row in rows[:PREVIEW_ROWS])
+        return Preview(tuple(cut), has_lines=bool(self.head))
 
     def values(self, column: str) -> list[str]:
         return [value for value in self.sample[column] if value]

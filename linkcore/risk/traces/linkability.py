@@ -20,7 +20,7 @@ from linkcore.release.publication import Traces
 from linkcore.release.settings import RiskSettings
 from linkcore.risk import knowledge
 from linkcore.risk.counts import NEARLY_ALL, Finding
-from linkcore.risk.knowledge import Knowledge
+from linkcore.risk.knowledge import UNKNOWN, Knowledge
 from linkcore.risk.scene import Scene
 from linkcore.risk.scoring import Effort, linked, measured, some_people
 from linkcore.risk.traces.inference import joined, true_addresses
@@ -89,6 +89,8 @@ def second_file(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding
         return Finding.not_run("second_file", people, why, f"The second file proves nothing: {why}")
     person = np.full(second.people, -1)
     if truth is not None:
+        if truth.mentioned:
+            person[~truth.mentioned[1]] = UNKNOWN
         person[truth.b] = scene.population.person_of_id[truth.a]
     second = replace(second, by_place=scene.original.by_place)
     versions = [scene.channel.admits(second)] * bool(scene.channel.rules)
@@ -143,6 +145,8 @@ def _strongest(
 
     slower = _slower_attacks(name, scene, effort)
     findable = scene.is_released[known.person[known.person >= 0]].sum() / scene.is_released.sum()
+    if is_partial := (known.person == UNKNOWN).any():
+        findable = 1
     exposure: Floats = np.zeros(1)
     method = ""
     for found, attack in attempts():
@@ -153,6 +157,8 @@ def _strongest(
     basis = _CHECKED
     if is_real:
         basis = "Checked against the true pairs that were given."
+    if is_partial:
+        basis += " Links of people whom they do not mention count by their probabilities."
     if not is_checked:
         basis = "Estimated from the links' summed probabilities, as no true pairs were given."
     basis += f" The best of the attacks tried counts ({method})."

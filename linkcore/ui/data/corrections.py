@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from linkcore.io.options import TIME_UNITS
+from linkcore.io.people import FILE_NAME
 from linkcore.io.problems import (
     ColumnError,
     DateOrderError,
@@ -101,7 +102,8 @@ def correction_panel(intake: Intake, slot: str) -> None:
                 sheets = {name: name for name in choice.sheets}
                 pick("sheet", "Sheet", "The sheet that holds the records.", sheets, None)
             for role, (label, help_text) in _ROLES.items() if choice.columns else ():
-                columns = {name: name for name in choice.columns}
+                offered = [*choice.columns, *[FILE_NAME] * (role == "user")]
+                columns = {name: name for name in offered}
                 pick(f"{role}_col", label, help_text, columns, used.get(role))
             id_guess = report and report.guessed.get("id_is")
             pick("id_is", "An id stands for", "The results use this word.", _ID_KINDS, id_guess)

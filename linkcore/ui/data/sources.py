@@ -8,6 +8,7 @@ from linkcore.io.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from linkcore.io.source import Upload, name_of
 from linkcore.records.study import Study
 from linkcore.ui.data.corrections import correction_panel
+from linkcore.ui.data.preview import preview_panel
 from linkcore.ui.server.guards import is_demo, paths_allowed
 from linkcore.ui.server.internals import drop_uploads
 from linkcore.ui.shared import state
@@ -17,7 +18,7 @@ from linkcore.ui.shared.page import link_to, note, show_text, working
 SAMPLE, UPLOAD, PATH = "Try a sample", "Upload files", "Open a path"
 _RECORDS = (
     "A row for each record, with a person, a time, and coordinates or a place id. "
-    "CSV, Excel, Parquet, GPX, or an archive of these."
+    "CSV, Excel, Parquet, JSON, GeoJSON, GeoPackage, GPX, KML, or an archive of these."
 )
 _SLOTS = {
     "A": ("File A: the data to assess", _RECORDS),
@@ -104,6 +105,8 @@ def _own_files(intake: Intake, study: Study | None, way: str) -> None:
         for slot, column in zip(("truth", "towers"), st.columns(2), strict=True):
             with column:
                 field(intake, slot)
+                if slot == "truth" and slot in intake.choices:
+                    _completeness_field(intake)
 
     if (changes := intake.changes) != intake.changes_read:
         with working("Reading your files"):
@@ -121,6 +124,7 @@ def _own_files(intake: Intake, study: Study | None, way: str) -> None:
             show_text(str(choice.problem), "error")
         if slot in ("A", "B"):
             with columns["AB".index(slot)]:
+                preview_panel(intake, slot)
                 if not choice.problem:
                     correction_panel(intake, slot)
             if choice.problem:
@@ -188,6 +192,18 @@ def _path_field(intake: Intake, slot: str) -> None:
     )
     if isinstance(source, Upload):
         _held_file(intake, slot)
+
+
+def _completeness_field(intake: Intake) -> None:
+    is_complete = intake.choices["truth"].lists_every_pair
+    st.checkbox(
+        "It lists every true pair",
+        is_complete,
+        key=state.private_key(f"complete-truth-{intake.changes}"),
+        help="A link between two people whom it does not mention is then wrong, not unknown.",
+        on_change=intake.call_truth_complete,
+        args=(not is_complete,),
+    )
 
 
 def _held_file(intake: Intake, slot: str) -> None:

@@ -16,7 +16,12 @@ def probability_panel(combined: Contender) -> None:
         f"{linkage.model.parameters['overlap']:,.0f} people are in both files, and expects "
         f"{linkage.expected_correct:,.0f} of all its {len(linkage):,} links to be right."
     )
-    if evaluation:
+    if evaluation and evaluation.unknown.any():
+        text += (
+            f" The truth file can check {evaluation.checked.sum():,} of them, and "
+            f"{evaluation.correct:,} of those are right."
+        )
+    elif evaluation:
         text += (
             f" In truth {evaluation.true_pairs:,} are in both and {evaluation.correct:,} are right."
         )

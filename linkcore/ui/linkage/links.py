@@ -47,8 +47,8 @@ def links_panel(contender: Contender, threshold: float) -> None:
         show_text(f"{contender.label} made no link: no two accounts share any evidence.")
         return
     table = linkage.to_frame()
-    if contender.evaluation:
-        table["right"] = np.where(contender.evaluation.right, "✓ right", "✗ wrong")
+    if found := contender.evaluation:
+        table["right"] = np.select([found.right, found.unknown], ["✓ right", "unknown"], "✗ wrong")
     table = table[linkage.eccentricity >= threshold]
     if table.empty:
         show_text(f"None of the {len(linkage):,} links reaches this threshold.")

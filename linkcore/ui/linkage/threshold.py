@@ -123,8 +123,9 @@ def _download(chosen: Contender, threshold: float, links: int) -> None:
 
 def _lead(own: pd.Series, chosen: Contender) -> str:
     if chosen.evaluation:
+        who = "people in the truth file" if chosen.evaluation.unknown.any() else "people"
         return (
-            f"{own['correct']:,} of {chosen.evaluation.true_pairs:,} people were linked by the "
+            f"{own['correct']:,} of {chosen.evaluation.true_pairs:,} {who} were linked by the "
             f"{chosen.label} attack, in {own['links']:,} links; guessing would link "
             f"{'1' if chosen.evaluation.chance > 0.5 else 'none'}."
         )
@@ -141,6 +142,11 @@ def _context(contenders: list[Contender], chosen: Contender, threshold: float) -
     if _people_found(best) > _people_found(chosen) or threshold != _ALL_LINKS:
         verb = "finds" if best.evaluation else "expects to find"
         text += f" With all its links, {best.label} {verb} {_people_found(best):,.0f} people."
+    if chosen.evaluation and (unknown := chosen.evaluation.unknown.sum()):
+        text += (
+            f" The truth file says nothing about {unknown:,} of all the links, so more people may "
+            "be linked. Precision is measured on the people whom it lists."
+        )
     return text
 
 

@@ -13,6 +13,7 @@ from linkcore.io.read import read_records
 from linkcore.io.source import Upload
 from linkcore.io.towers import read_towers
 from linkcore.io.truth import read_truth
+from linkcore.records.account import Preview
 from linkcore.records.study import Study
 from linkcore.records.table import Records, Towers
 
@@ -28,6 +29,9 @@ class Choice:
     columns: tuple[str, ...] = ()
     """The columns and sheets seen so far. They stay on offer after a wrong correction."""
     sheets: tuple[str, ...] = ()
+    preview: Preview | None = None
+    lists_every_pair: bool = False
+    """For the truth: whether a link that it does not list is wrong."""
 
 
 @dataclass
@@ -59,6 +63,10 @@ class Intake:
         choice.options, choice.records = replace(choice.options, **options), None
         self.changes += 1
 
+    def call_truth_complete(self, is_complete: bool) -> None:
+        self.choices["truth"].lists_every_pair = is_complete
+        self.changes += 1
+
     def reload(self) -> None:
         self.changes += 1
 
@@ -78,7 +86,7 @@ class Intake:
         if b is None or not (truth := self.choices.get("truth")):
             return Study(a, b)
         try:
-            return Study(a, b, read_truth(truth.source, a, b))
+            return Study(a, b, read_truth(truth.source, a, b, truth.lists_every_pair))
         except LinkcoreError as error:
             truth.problem = error
             return Study(a, b)
@@ -98,4 +106,5 @@ class Intake:
             for seen in (choice.problem, choice.records and choice.records.report):
                 choice.columns = getattr(seen, "columns", ()) or choice.columns
                 choice.sheets = getattr(seen, "sheets", ()) or choice.sheets
+                choice.preview = getattr(seen, "preview", None) or choice.preview
         return choice.records if choice else None
