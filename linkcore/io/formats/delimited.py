@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -12,12 +11,14 @@ from statistics import mode
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from linkcore.core.arrays import Ints
 from linkcore.core.errors import InputError
 from linkcore.io.files import File
 from linkcore.io.formats.header import HEAD_ROWS, lay_out, named_header
-from linkcore.io.formats.raw import Block, RawTable, Rows, without_blank_rows
+from linkcore.io.formats.raw import Block, RawTable, Rows, flags, without_blank_rows
 from linkcore.io.formats.text import NARROW, decode
 from linkcore.io.options import ReadOptions
 from linkcore.records.account import DroppedRow
@@ -44,10 +45,9 @@ def read_delimited(file: File, options: ReadOptions) -> RawTable:
     if stated := re.fullmatch(r'"?sep=([ -~\t])"?[,;\t]*\s*', lines[0], re.IGNORECASE):
         lines[0] = ""
     delimiter = stated[1] if stated else _delimiter(lines, options.header_row)
-    split = dict(_split(lines, delimiter))
-    table, first = lay_out(
-        file.name, [split.get(i) or [] for i in range(len(lines))], options.header_row
-    )
+    split = {span.start: cells for span, cells in _split(lines, range(len(lines)), delimiter)}
+    rows = [split.get(i) or [] for i in range(len(lines))]
+    table, first = lay_out(file.name, rows, options.header_row)
     blocks = _Text(file, encoding, delimiter, table.columns).blocks(head[:first])
     return replace(table, blocks=list(blocks), guessed=guessed)
 
@@ -69,20 +69,24 @@ def _delimiter(lines: list[str], header_row: int | None) -> str:
     return next((mark for mark in _DELIMITERS if mark in "".join(lines[header : header + 1])), ",")
 
 
-def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row with its first line's position. None stands for a line that opens a quotation and
-    never closes it, which must not swallow the rows below."""
-    reader, at = partial(csv.reader, delimiter=delimiter, skipinitialspace=True), 0
-    while at < len(lines):
-        below = map(lines.__getitem__, range(at, len(lines)))
-        strict = reader(islice(below, _MOST_LINES_IN_A_VALUE), strict=True)
+def _split(
+    lines: list[str], starts: Iterable[int], delimiter: str
+) -> Iterator[tuple[range, list[str] | None]]:
+    """The lines and cells of each row that starts at one of these lines. None stands for a line
+    that opens a quotation and never closes it, which must not swallow the rows below."""
+    reader, end = partial(csv.reader, delimiter=delimiter, skipinitialspace=True), 0
+    for at in (at for at in starts if at >= end):
+        below = range(at, min(len(lines), at + _MOST_LINES_IN_A_VALUE))
+        strict = reader(map(lines.__getitem__, below), strict=True)
         try:
-            yield at, next(strict)
-            at += strict.line_num
+            cells, end = next(strict), at + strict.line_num
+            yield range(at, end), cells
         except csv.Error:
             is_open = strict.line_num > 1 or lines[at].count('"') % 2
-            yield at, None if is_open else next(reader([lines[at][: csv.field_size_limit()]]))
-            at += 1
+            yield (
+                below[:1],
+                None if is_open else next(reader([lines[at][: csv.field_size_limit()]])),
+            )
 
 
 @dataclass(frozen=True)
@@ -103,46 +107,60 @@ class _Text:
                     data += more
                     if more.count(b'"') % 2:
                         break
-                ends = data.count(b"\n") + (
-                    b"\r" in data and data.count(b"\r") - data.count(b"\r\n")
-                )
-                count = ends + (not data.endswith((b"\n", b"\r")))
-                yield Block(count, partial(self._load, start, len(data), line, count))
+                count = data.count(b"\n") + (not data.endswith((b"\n", b"\r")))
+                count += data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+                yield Block(count, partial(self._load, start, len(data), line))
                 start, line = start + len(data), line + count
 
-    def _load(self, start: int, size: int, line: int, count: int, _: Sequence[str]) -> list[Rows]:
-        text, encoding = decode(self.file.read(start, size), self.encoding, NARROW)
-        rows = self._regular(text, line, count) or self._irregular(text, line)
-        return [without_blank_rows(replace(rows, encoding=encoding))]
-
-    def _regular(self, text: str, line: int, count: int) -> Rows | None:
-        """By Arrow, if each line is one whole row."""
-        if '"' in text and (text.count('"') % 2 or f'{self.delimiter} "' in text):
-            return None
-        data = text.encode(errors="backslashreplace")
-        with suppress(pa.ArrowInvalid):
-            table = arrow_csv.read_csv(
-                pa.BufferReader(data),
-                arrow_csv.ReadOptions(
-                    use_threads=False, block_size=len(data) + 2, column_names=self.names
-                ),
-                arrow_csv.ParseOptions(delimiter=self.delimiter, ignore_empty_lines=False),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string())),
-            )
-            if len(table) == count:
-                columns = {name: table[name].combine_chunks() for name in self.names}
-                return Rows(columns, np.arange(line, line + count))
-        return None
-
-    def _irregular(self, text: str, line: int) -> Rows:
+    def _load(self, start: int, size: int, line: int, _: Sequence[str]) -> list[Rows]:
         """A row may lack its last fields, or have empty ones to spare."""
-        lines, width = list(io.StringIO(text, newline=None)), len(self.names)
-        rows, broken = {}, []
-        for at, cells in _split(lines, self.delimiter):
+        text, encoding = decode(self.file.read(start, size), self.encoding, NARROW)
+        table, positions, odd = self._parse(text)
+        mended, broken, width = {}, [], len(self.names)
+        for at, (written, cells) in sorted(odd.items()):
             if cells is None or "".join(cells[width:]).strip():
                 reason = TOO_MANY_FIELDS if cells else "unclosed quotation mark"
-                broken.append(DroppedRow(reason, line + at, "", lines[at].strip()))
+                broken.append(DroppedRow(reason, line + at, "", written.strip()))
             else:
-                rows[line + at] = cells + [""] * (width - len(cells))
-        columns = (pa.array([row[i] for row in rows.values()], pa.string()) for i in range(width))
-        return Rows(dict(zip(self.names, columns, strict=True)), np.array(list(rows), int), broken)
+                mended[at] = (cells + [""] * width)[:width]
+        if mended:
+            more = pa.table(
+                list(map(list, zip(*mended.values(), strict=True))), schema=table.schema
+            )
+            order = np.argsort(positions := np.r_[positions, list(mended)])
+            table, positions = pa.concat_tables([table, more]).take(order), positions[order]
+        columns = {name: table[name].combine_chunks() for name in self.names}
+        return [without_blank_rows(Rows(columns, line + positions, broken, encoding))]
+
+    def _parse(self, text: str) -> tuple[pa.Table, Ints, dict[int, tuple[str, list[str] | None]]]:
+        """The lines that are one whole row each, and their positions; then the text and cells of
+        the others by position. Arrow would stop at those, or lose count of the lines."""
+        odd, skipped = {}, []
+        if '"' in text:
+            lines, mark = list(io.StringIO(text, newline=None)), f"\\x{ord(self.delimiter):02x}"
+            cell = rf'("([^"]|"")*"|[^"{mark}]*)'
+            is_plain = pc.match_substring_regex(lines, rf"^{cell}({mark}{cell})*\n?$")
+            for span, cells in _split(
+                lines, np.flatnonzero(~flags(is_plain)).tolist(), self.delimiter
+            ):
+                odd[span.start] = lines[span.start], cells
+                lines[span.start : span.stop] = "\n" * len(span)
+            text = "".join(lines)
+
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            skipped.append(row.number - 1)
+            odd[row.number - 1] = row.text, next(_split([row.text], [0], self.delimiter))[1]
+            return "skip"
+
+        data = text.encode(errors="backslashreplace") or b"\n"
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 2, column_names=self.names
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self.delimiter, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string())),
+        )
+        return table, np.delete(np.arange(len(table) + len(skipped)), skipped), odd
