@@ -7,13 +7,13 @@ import pandas as pd
 
 from linkcore.core.errors import InputError
 from linkcore.core.parallel import report_progress
-from linkcore.io.assembly import Assembly
+from linkcore.io.columns.schedule import make_schedule
 from linkcore.io.files import Bundle, naming_failures
 from linkcore.io.formats.columnar import read_frame
 from linkcore.io.formats.detect import open_table
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.options import ReadOptions
-from linkcore.io.schedule import make_schedule
+from linkcore.io.rows.assembly import Assembly
 from linkcore.io.source import Source, name_of, path_of
 from linkcore.records.table import Records
 

@@ -6,16 +6,16 @@ import pandas as pd
 import pyarrow as pa
 
 from linkcore.core.errors import InputError
-from linkcore.io.choice import Choice
-from linkcore.io.columns import choose_coordinates
-from linkcore.io.compound import CELL, with_cell_areas, with_hemispheres
-from linkcore.io.coordinates import parse_coordinates
+from linkcore.io.columns.choice import Choice
+from linkcore.io.columns.compound import CELL, with_cell_areas, with_hemispheres
+from linkcore.io.columns.names import squashed
+from linkcore.io.columns.roles import choose_coordinates
 from linkcore.io.formats.detect import load_whole, open_small_table
 from linkcore.io.formats.raw import Rows
-from linkcore.io.ids import clean_ids
-from linkcore.io.names import squashed
 from linkcore.io.problems import ColumnError, listed
 from linkcore.io.source import Source
+from linkcore.io.values.coordinates import parse_coordinates
+from linkcore.io.values.ids import clean_ids
 from linkcore.records.table import Towers
 
 

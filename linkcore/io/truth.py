@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from linkcore.core.arrays import Ints, Texts
 from linkcore.core.errors import InputError
+from linkcore.io.columns.names import squashed
 from linkcore.io.formats.detect import load_whole, open_small_table
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.ids import clean_ids
-from linkcore.io.names import squashed
 from linkcore.io.problems import listed
 from linkcore.io.source import Source
+from linkcore.io.values.ids import clean_ids
 from linkcore.records.study import Truth
 from linkcore.records.table import Records, check_records
 

@@ -1,6 +1,5 @@
 """Reads polygons from GeoJSON, a GeoPackage or a Shapefile."""
 
-import warnings
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.errors import InputError
+from linkcore.io.formats.geographic import offline_gdal
 from linkcore.io.outputs import FilePath
 from linkcore.io.source import Upload, name_of, path_of
 from linkcore.records.zones import Zones
@@ -49,7 +49,6 @@ def read_zones(source: FilePath | Upload) -> Zones:
 
 def _features(data: bytes, path: Path | None, name: str) -> tuple[dict[str, Any], np.ndarray]:
     """The properties by their names in lower case, and the shapes in degrees."""
-    import pyogrio
     import shapely
     from pyproj import Transformer
 
@@ -62,12 +61,12 @@ def _features(data: bytes, path: Path | None, name: str) -> tuple[dict[str, Any]
         raise unreadable
     opened = path if path and not data.startswith(b"{") else data
     try:
-        with warnings.catch_warnings(action="ignore"):
-            if len(layers := pyogrio.list_layers(opened)) > 1:
+        with offline_gdal() as gdal:
+            if len(layers := gdal.list_layers(opened)) > 1:
                 raise InputError(
                     f"{name} has {len(layers)} layers. Save the zones as a file of their own."
                 )
-            about, _, geometry, values = pyogrio.raw.read(opened, force_2d=True)
+            about, _, geometry, values = gdal.raw.read(opened, force_2d=True)
     except (RuntimeError, ValueError):
         raise unreadable from None
     if geometry is None:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from linkcore.io.options import ReadOptions
-from linkcore.io.times import NO_TIME, Evidence, parse_times
+from linkcore.io.values.times import NO_TIME, Evidence, parse_times
 
 
 def by_calendar(text):

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linkcore.io import limits
+from linkcore.io.columns.names import distinct_names
 from linkcore.io.files import File, blaming_damage
 from linkcore.io.formats.raw import SAMPLE_ROWS, Block, RawTable, Rows, as_text
-from linkcore.io.names import distinct_names
 
 _BLOCK_ROWS = 2**17
 _DAMAGE = (pa.ArrowException, OSError, ValueError, KeyError)

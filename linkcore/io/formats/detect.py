@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from linkcore.core.errors import InputError
 from linkcore.io import limits
+from linkcore.io.columns.names import roles_named
 from linkcore.io.files import Bundle, File, naming_failures
 from linkcore.io.formats.columnar import read_frame, read_parquet
 from linkcore.io.formats.delimited import read_delimited, read_plt
@@ -16,7 +17,6 @@ from linkcore.io.formats.geographic import read_layers, read_xml
 from linkcore.io.formats.raw import RawTable, as_text
 from linkcore.io.formats.text import decode
 from linkcore.io.formats.workbook import read_workbook
-from linkcore.io.names import roles_named
 from linkcore.io.options import ReadOptions
 from linkcore.io.problems import SheetError, listed
 from linkcore.io.source import Source, name_of

@@ -7,9 +7,9 @@ from statistics import mode
 
 from linkcore.core.errors import InputError
 from linkcore.io import limits
+from linkcore.io.columns.names import distinct_names, roles_named
 from linkcore.io.formats.raw import PREVIEW_ROWS, SAMPLE_ROWS, RawTable
-from linkcore.io.names import distinct_names, roles_named
-from linkcore.io.time_forms import looks_like_time
+from linkcore.io.values.time_forms import looks_like_time
 
 HEAD_ROWS = SAMPLE_ROWS + 100
 _MOST_TITLE_ROWS = 60

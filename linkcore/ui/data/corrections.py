@@ -7,8 +7,8 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
+from linkcore.io.columns.people import FILE_NAME
 from linkcore.io.options import TIME_UNITS
-from linkcore.io.people import FILE_NAME
 from linkcore.io.problems import (
     ColumnError,
     DateOrderError,

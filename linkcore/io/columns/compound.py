@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.people import partition_keys
 from linkcore.io.formats.raw import RawTable, Rows, as_text
-from linkcore.io.names import squashed, tiers
 from linkcore.io.options import ReadOptions
-from linkcore.io.people import partition_keys
 from linkcore.records.table import Towers
 
 CELL = "cell id (with its area code)"

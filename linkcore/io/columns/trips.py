@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.core.arrays import Floats
-from linkcore.io.coordinates import looks_like_position, parse_numbers
+from linkcore.io.columns.names import role_of, squashed, words
 from linkcore.io.formats.raw import RawTable, as_text
-from linkcore.io.names import role_of, squashed, words
-from linkcore.io.time_forms import looks_like_instant
+from linkcore.io.values.coordinates import looks_like_position, parse_numbers
+from linkcore.io.values.time_forms import looks_like_instant
 
 _MARKS = (
     r"start(ed|ing)?|begin|origin|origen|source|pick ?up|depart(ure|ed|o)?|check ?in|board(ing)?"

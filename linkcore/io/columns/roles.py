@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from linkcore.core.errors import InputError
-from linkcore.io.choice import Choice, column_named
-from linkcore.io.coordinates import ROUTE, look_like_degrees, looks_like_position
+from linkcore.io.columns.choice import Choice, column_named
+from linkcore.io.columns.identity import choose_id
+from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.trips import Ends, duration_unit, find_ends
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.identity import choose_id
-from linkcore.io.names import squashed, tiers
 from linkcore.io.options import COLUMN_ROLES, ReadOptions
 from linkcore.io.problems import ColumnError
-from linkcore.io.time_forms import EPOCH, looks_like_clock, looks_like_instant, looks_like_time
-from linkcore.io.trips import Ends, duration_unit, find_ends
+from linkcore.io.values.coordinates import ROUTE, look_like_degrees, looks_like_position
+from linkcore.io.values.time_forms import (
+    EPOCH,
+    looks_like_clock,
+    looks_like_instant,
+    looks_like_time,
+)
 from linkcore.records.trips import END
 
 _DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+([eE][-+]?\d+)?")

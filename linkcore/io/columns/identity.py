@@ -4,13 +4,20 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import groupby
 
-from linkcore.io.choice import Choice
-from linkcore.io.coordinates import looks_like_position
+from linkcore.io.columns.choice import Choice
+from linkcore.io.columns.names import (
+    OTHER_PARTY,
+    describes_record,
+    has_key_name,
+    role_of,
+    squashed,
+    tiers,
+)
+from linkcore.io.columns.people import FILE_NAME, are_doubtful
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.names import OTHER_PARTY, describes_record, has_key_name, role_of, squashed, tiers
-from linkcore.io.people import FILE_NAME, are_doubtful
 from linkcore.io.problems import ColumnError, listed
-from linkcore.io.time_forms import looks_like_instant
+from linkcore.io.values.coordinates import looks_like_position
+from linkcore.io.values.time_forms import looks_like_instant
 
 _MEASURE = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:+/=-]{4,}")

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.core.arrays import Flags, Floats, Ints
-from linkcore.io.columns import Chosen
-from linkcore.io.coordinates import are_placeholders, parse_coordinates
+from linkcore.io.columns.roles import Chosen
+from linkcore.io.columns.trips import parse_durations
 from linkcore.io.formats.raw import RawTable, Rows, as_text, flags
-from linkcore.io.ids import BLANK, IdColumn
 from linkcore.io.options import ReadOptions
-from linkcore.io.times import NO_TIME, Evidence, join_date_and_clock, parse_times
-from linkcore.io.trips import parse_durations
+from linkcore.io.values.coordinates import are_placeholders, parse_coordinates
+from linkcore.io.values.ids import BLANK, IdColumn
+from linkcore.io.values.times import NO_TIME, Evidence, join_date_and_clock, parse_times
 from linkcore.records.account import DroppedRow
 from linkcore.records.sorting import Columns
 from linkcore.records.table import DAY_US, SECOND_US

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from linkcore.core.errors import InputError
 from linkcore.core.units import rows_label
-from linkcore.io import convert
+from linkcore.io.columns.schedule import Schedule
 from linkcore.io.formats.delimited import TOO_MANY_FIELDS
 from linkcore.io.options import TIME_UNITS, ReadOptions
 from linkcore.io.problems import DateOrderError, SwappedError, TimeUnitError, listed
-from linkcore.io.schedule import Schedule
+from linkcore.io.rows import convert
 from linkcore.records.account import LoadReport
 
 _HARMLESS = {convert.NO_LOCATION, convert.NULL_ISLAND, convert.NO_FIX, convert.REPEATED_HEADER}

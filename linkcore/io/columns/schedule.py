@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from linkcore.core.errors import InputError
 from linkcore.io import limits
-from linkcore.io.columns import Chosen, choose_columns
-from linkcore.io.compound import with_compounds, with_constant
+from linkcore.io.columns.compound import with_compounds, with_constant
+from linkcore.io.columns.names import names_vehicle
+from linkcore.io.columns.people import FILE_NAME, people_of_files
+from linkcore.io.columns.roles import Chosen, choose_columns
+from linkcore.io.columns.trips import has_row_for_each_end, join_ends
 from linkcore.io.formats.columnar import read_frame
 from linkcore.io.formats.detect import load_whole
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.names import names_vehicle
 from linkcore.io.options import COLUMN_ROLES, ID_KINDS, ReadOptions
-from linkcore.io.people import FILE_NAME, people_of_files
 from linkcore.io.problems import ColumnError, NoRecordsError, listed
-from linkcore.io.trips import has_row_for_each_end, join_ends
 from linkcore.records.account import LoadReport
 from linkcore.records.table import Unit
 

@@ -15,10 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.core.arrays import Flags, Floats, Ints
-from linkcore.io.coordinates import parse_numbers
 from linkcore.io.formats.raw import as_text
 from linkcore.io.options import ReadOptions
-from linkcore.io.time_forms import Form, form_of, is_number, shape_of
+from linkcore.io.values.coordinates import parse_numbers
+from linkcore.io.values.time_forms import Form, form_of, is_number, shape_of
 from linkcore.records.table import DAY_US, MINUTE_US, SECOND_US
 
 NO_TIME = np.iinfo(np.int64).min

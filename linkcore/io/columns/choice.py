@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.people import FILE_NAME
 from linkcore.io.formats.raw import RawTable
-from linkcore.io.names import squashed, tiers
 from linkcore.io.options import COLUMN_ROLES
-from linkcore.io.people import FILE_NAME
 from linkcore.io.problems import ColumnError, NoRecordsError, listed
 
 _LOCATION = "Each record needs a latitude and a longitude, or a place id (--place-col)."

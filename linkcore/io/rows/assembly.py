@@ -10,13 +10,14 @@ from linkcore.core.arrays import Texts
 from linkcore.core.cost import check_memory
 from linkcore.core.errors import InputError
 from linkcore.core.parallel import map_blocks
-from linkcore.io import checks, limits, plausibility
-from linkcore.io.compound import towers_for
-from linkcore.io.convert import Conversion, Tally
-from linkcore.io.ids import IdColumn, are_placeholders
+from linkcore.io import limits
+from linkcore.io.columns.compound import towers_for
+from linkcore.io.columns.schedule import Schedule
 from linkcore.io.options import ReadOptions
 from linkcore.io.problems import listed
-from linkcore.io.schedule import Schedule
+from linkcore.io.rows import checks, plausibility
+from linkcore.io.rows.convert import Conversion, Tally
+from linkcore.io.values.ids import IdColumn, are_placeholders
 from linkcore.records.build import from_sorted, without_unused
 from linkcore.records.sorting import Columns, sort_in_place
 from linkcore.records.table import Column, Records

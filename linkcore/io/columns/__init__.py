@@ -1,0 +1,1 @@
+"""Works out which column of which table holds what."""

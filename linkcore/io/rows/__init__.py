@@ -1,0 +1,1 @@
+"""Reads every row, drops the bad ones, and judges what is left."""

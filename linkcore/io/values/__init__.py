@@ -1,0 +1,1 @@
+"""Turns ids, times and coordinates, however written, into arrays."""
