@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from linkcore.records.table import Records
 
 _COLUMNS = {
-    "user": "the person's id, or 'file name'",
+    "user": "the person's id, or 'file name' or 'folder name'",
     "time": "the time",
     "date": "the date, if the time column holds only the time of day",
     "lat": "the latitude",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from linkcore.io.columns.names import squashed, tiers
-from linkcore.io.columns.people import FILE_NAME
+from linkcore.io.columns.people import NAMES_AS_IDS
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.options import COLUMN_ROLES
 from linkcore.io.problems import ColumnError, NoRecordsError, listed
@@ -78,7 +78,7 @@ class Choice:
 def column_named(table: RawTable, name: str, option: str) -> str:
     """The column that a user means: by its name, however spelt, or by its number."""
     columns = table.columns
-    if (name, option) == (FILE_NAME, "user_col"):
+    if option == "user_col" and name in NAMES_AS_IDS:
         return name
     alike = [column for column in columns if squashed(column) == squashed(name)]
     if name.isdecimal() and 1 <= int(name) <= len(columns) and not alike:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from linkcore.io.columns.names import squashed, tiers
 from linkcore.io.columns.people import partition_keys
-from linkcore.io.formats.raw import RawTable, Rows, as_text
+from linkcore.io.formats.raw import ABSENT, RawTable, Rows, as_text
 from linkcore.io.options import ReadOptions
 from linkcore.records.table import Towers
 
@@ -59,7 +59,8 @@ def with_hemispheres(table: RawTable) -> RawTable:
         role: (before, column)
         for before, column in reversed(list(pairwise(table.columns)))
         for role, points in _HEMISPHERES.items()
-        if table.values(column) and all(re.fullmatch(points, v, re.I) for v in table.values(column))
+        if (words := [v for v in table.values(column) if not re.fullmatch(ABSENT, v)])
+        and all(re.fullmatch(points, word, re.IGNORECASE) for word in words)
     }
     for role, (before, column) in found.items():
         if len(found) == 2 or re.search("hemi|ref$|^ns|^ew|lat|lon", squashed(column)):

@@ -1,7 +1,7 @@
 """Finds the column that says who is who. Where the evidence is not clear, it asks."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import groupby
 
 from linkcore.io.columns.choice import Choice
@@ -13,7 +13,7 @@ from linkcore.io.columns.names import (
     squashed,
     tiers,
 )
-from linkcore.io.columns.people import FILE_NAME, are_doubtful
+from linkcore.io.columns.people import FILE_NAME, FOLDER_NAME, PathNames
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.problems import ColumnError, listed
 from linkcore.io.values.coordinates import looks_like_position
@@ -26,9 +26,9 @@ _PARTY = re.compile("caller|calling|phone")
 _FEW_VALUES = 8
 
 
-def choose_id(choice: Choice, kept: Collection[str], people: Sequence[str]) -> None:
-    """`people` are the names of the files. No column gets the role if the file has no id."""
-    table, is_trips, by_file = choice.table, "end_time" in choice.used, len(set(people)) > 1
+def choose_id(choice: Choice, kept: Collection[str], paths: PathNames) -> None:
+    """No column gets the role if the file has no id."""
+    table, is_trips, by_file = choice.table, "end_time" in choice.used, paths.differ
     others = [column for column in choice.free if column not in kept]
     found, rivals = list[str](), list[str]()
     if not table.is_track:
@@ -41,13 +41,13 @@ def choose_id(choice: Choice, kept: Collection[str], people: Sequence[str]) -> N
         choice.take("user", found)
     elif rivals:
         raise _question(choice, f"It could be in {listed(list(dict.fromkeys([*found, *rivals])))}.")
-    elif by_file and (is_trips or are_doubtful(people)):
-        raise _question(
-            choice,
-            f"File names such as {listed(sorted(set(people)), 3)} may not each be one person.",
-        )
+    elif by_file and (is_trips or paths.may_be_pieces):
+        examples = listed(sorted(set(paths.outer)), 3)
+        raise _question(choice, f"Names such as {examples} may not each be one person.")
+    elif paths.may_be_groups and not table.is_track:
+        raise _question(choice, f"It could be the {FILE_NAME!r} or the {FOLDER_NAME!r}.")
     elif by_file or table.is_track:
-        choice.take("user", [FILE_NAME])
+        choice.take("user", [paths.likeliest])
     elif table.name.lower().endswith(".kml"):
         raise _question(choice, "Points in KML may be one person's track, or each be another's.")
 
@@ -76,12 +76,9 @@ def _by_name(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
         is_alone = not any(_could_be_id(table, c, True) for c in choice.free if c not in vague)
         return vague if is_alone and not (is_trips or by_file) else [], []
     # In one subscriber's log, whatever varies from row to row is somebody else.
-    is_log = by_file or any(squashed(column) == "direction" for column in table.columns)
-    unsure = [
-        c
-        for c in found
-        if (is_log and _PARTY.search(squashed(c))) or (by_file and c in qualified + vague)
-    ]
+    is_log = any(squashed(column) == "direction" for column in table.columns)
+    unsure = [c for c in found if (is_log or by_file) and _PARTY.search(squashed(c))]
+    unsure += (found if is_log else qualified + vague) if by_file else []
     return found, [column for column in unsure if len(set(table.values(column))) > 1]
 
 
@@ -94,7 +91,8 @@ def _by_position(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
         is_clear = is_early or (not by_file and table.mostly(column, _TOKEN.fullmatch))
         is_code = column != columns[0] and table.mostly(column, re.compile(r"\w?|\D+").fullmatch)
         if is_clear and not is_code and not _is_flag(table, column, True):
-            return [column], []
+            is_rival = by_file and 1 < len(set(table.values(column))) <= _FEW_VALUES
+            return [column], [column] * is_rival
         break
     return [], []
 

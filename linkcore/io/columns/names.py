@@ -30,7 +30,8 @@ _DEGREES = r"(deg|degrees?|dd|decimal|wgs84|e7|e6)*"
 NAMES = {
     "user": (
         rf"{_HIDDEN}({_PERSON}{_KEY}*|{_KEY}{_PERSON}|uid|userpseudoid|pseudonym|pseudoid|anonid)(hashed)?",
-        rf"{_HIDDEN}({_DEVICE}{_KEY}*|pid|adid|caid|phone(number|no|hash)|callingnumber)(hashed)?",
+        rf"{_HIDDEN}({_DEVICE}{_KEY}*|pid|adid|caid|phone(number|no|hash)"
+        r"|(calling|served|sender|a)(number|party|msisdn|imsi|id))(hashed)?",
         rf".*({_PERSON}|{_DEVICE}){_KEY}|username|screenname|individuallocalidentifier"
         r"|(client|device|sta|station|user)?mac(addr|address|hash)?",
         rf"{_HIDDEN}(id|identifier|uuid|guid|hash|token)",
@@ -59,7 +60,8 @@ NAMES = {
         rf"{_SPOT}{_KEY}|{_KEY}{_SPOT}|cgi|ecgi|eci|ci|cid",
         rf"{_SPOT}|ort|standort|lieu|lugar",
         rf".*{_SPOT}{_KEY}|{_SPOT}name|(merchant|shop|store|zone|area|ap|hub|taz)({_KEY}|name)?"
-        r"|(geohash|h3|s2|quadkey)(index|cell|token|res|level|id|\d)*|(census)?tract|cicloestacion"
+        rf"|(grid|room|gate|reader){_KEY}|room|pluscode"
+        r"|(geohash|h3|hex|s2|quadkey)(index|cell|token|res|level|id|\d)*|(census)?tract|cicloestacion"
         r"|bssid|(ap|accesspoint|beacon|sensor|router)(mac|id|name)?",
         r".*(area|zone|district|neighbou?rhood|address)",
     ),

@@ -1,13 +1,13 @@
 """Decides which column holds what, by name and then by content."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from linkcore.core.errors import InputError
 from linkcore.io.columns.choice import Choice, column_named
 from linkcore.io.columns.identity import choose_id
 from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.people import PathNames
 from linkcore.io.columns.trips import Ends, duration_unit, find_ends
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.options import COLUMN_ROLES, ReadOptions
@@ -41,8 +41,7 @@ class Chosen:
     notices: tuple[str, ...]
 
 
-def choose_columns(table: RawTable, options: ReadOptions, people: Sequence[str]) -> Chosen:
-    """`people` are those whom the names of the source's files would stand for."""
+def choose_columns(table: RawTable, options: ReadOptions, paths: PathNames) -> Chosen:
     choice, ends = Choice.among(table, table.columns), find_ends(table)
     choice.used = used = _given(table, options)
     kept = tuple(dict.fromkeys(column_named(table, name, "keep") for name in options.keep))
@@ -67,7 +66,7 @@ def choose_columns(table: RawTable, options: ReadOptions, people: Sequence[str])
             _choose_place(choice)
         notices += [_ONE_END] if ends.are_trips else []
     if "user" not in used and not options.no_id:
-        choose_id(choice, kept, people)
+        choose_id(choice, kept, paths)
     if not table.has_header and "end_time" not in used:  # the place comes after the id
         _choose_place(choice)
     if role := next((role for role in used if used[role] in kept), None):

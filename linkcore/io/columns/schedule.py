@@ -6,7 +6,7 @@ from linkcore.core.errors import InputError
 from linkcore.io import limits
 from linkcore.io.columns.compound import with_compounds, with_constant
 from linkcore.io.columns.names import names_vehicle
-from linkcore.io.columns.people import FILE_NAME, people_of_files
+from linkcore.io.columns.people import NAMES_AS_IDS, PathNames, path_names
 from linkcore.io.columns.roles import Chosen, choose_columns
 from linkcore.io.columns.trips import has_row_for_each_end, join_ends
 from linkcore.io.formats.columnar import read_frame
@@ -37,8 +37,8 @@ def make_schedule(
         raise InputError(f"{name} is empty: it has no records, so nothing can be measured.")
     limits.check_count(name, sum(table.most_rows for table in filled), limits.MAX_RECORDS, "rows")
     tables = _without_side_files([_prepared(table, options) for table in filled], options)
-    people, largest = people_of_files([table.name for table in tables]), _largest(tables)
-    choices = {table.layout: choose_columns(table, options, people) for table in largest}
+    paths, largest = path_names([table.name for table in tables]), _largest(tables)
+    choices = {table.layout: choose_columns(table, options, paths) for table in largest}
     _keep_shared_roles(name, list(choices.values()))
     first = choices[tables[0].layout]
     unit: Unit = "trips" if "end_time" in first.used else "records"
@@ -54,15 +54,16 @@ def make_schedule(
         guessed={key: value for table in tables for key, value in table.guessed.items()},
         options=vars(options).copy(),
     )
-    report = _explained(report, tables[0], people[0], unit)
+    report = _explained(report, tables[0], paths, unit)
     report = report.noting(*first.notices, *dict.fromkeys(n for t in tables for n in t.notices))
     if skipped := skipped + sorted({t.name for t in opened} - {t.name for t in tables}):
         report = report.noting(f"These files hold no records: {listed(skipped)}.")
     pairs = []
-    for table, person in zip(tables, people, strict=True):
+    for i, table in enumerate(tables):
         chosen = choices[table.layout]
-        is_named = chosen.used.get("user") == FILE_NAME and FILE_NAME not in table.columns
-        pairs.append((with_constant(table, FILE_NAME, person) if is_named else table, chosen))
+        if (column := chosen.used.get("user")) and column not in table.columns:
+            table = with_constant(table, column, paths.of(column)[i])
+        pairs.append((table, chosen))
     return Schedule(pairs, unit, report)
 
 
@@ -82,7 +83,7 @@ def _without_side_files(tables: list[RawTable], options: ReadOptions) -> list[Ra
     sides, anonymous = set(), replace(options, no_id=True, user_col=None, id_is=None, keep=())
     for table in largest if len(largest := _largest(tables)) > 1 else ():
         try:
-            choose_columns(table, anonymous, [])
+            choose_columns(table, anonymous, PathNames())
         except ColumnError as error:
             sides |= {table.layout} if isinstance(error, NoRecordsError) else set()
     others = [table for table in tables if table.layout not in sides]
@@ -112,16 +113,17 @@ def _unread(table: RawTable, chosen: Chosen) -> list[str]:
     return [column for column in others if table.values(column) or not column.startswith("column ")]
 
 
-def _explained(report: LoadReport, table: RawTable, person: str, unit: Unit) -> LoadReport:
+def _explained(report: LoadReport, table: RawTable, paths: PathNames, unit: Unit) -> LoadReport:
     """With what was guessed about the columns."""
     found = {r: column for r, column in report.used.items() if not report.options[f"{r}_col"]}
     guessed = {f"{role}_col": column for role, column in found.items()}
     meanings = COLUMN_ROLES | ({"user": "the vehicle's id"} if unit == "vehicles" else {})
-    if parts := [f"{c!r} as {meanings[r]}" for r, c in found.items() if c not in (r, FILE_NAME)]:
+    parts = [f"{c!r} as {meanings[r]}" for r, c in found.items() if c not in (r, *NAMES_AS_IDS)]
+    if parts:
         opening = "Read" if table.has_header else "There is no header. Going by content, read"
         report = report.noting(f"{opening} {', '.join(parts)}.")
-    if report.used.get("user") == FILE_NAME:
-        example = f"{table.name!r} has the id {person!r}"
+    if (column := report.used.get("user", "")) in NAMES_AS_IDS:
+        example = f"{table.name!r} has the id {paths.of(column)[0]!r}"
         report = report.noting(f"File and folder names stand for {unit}: {example}.")
     if unit == "vehicles" and not report.options["id_is"]:
         guessed["id_is"] = "vehicle"

@@ -21,6 +21,7 @@ from linkcore.io.options import ReadOptions
 from linkcore.io.problems import SheetError, listed
 from linkcore.io.source import Source, name_of
 
+_NOT_READ = {"a Shapefile": b"\0\0\x27\x0a", "a log of NMEA sentences": rb"\$G[A-Z]{4},"}
 _DOCUMENT = re.compile(rf'\s*(<[?!]|<(gpx|kml)|[\[{{\s]*\{{\s*")|{RECORDER_LINE[4:]}')
 
 
@@ -30,17 +31,14 @@ def open_table(file: File, options: ReadOptions) -> RawTable:
         return read_parquet(file)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _one_sheet(name, read_workbook(file, options), options.sheet)
-    if start.startswith(b"\0\0\x27\x0a"):
-        raise InputError(f"{name} is a Shapefile. Save its points as a GeoPackage or as CSV.")
+    for kind in (kind for kind, mark in _NOT_READ.items() if re.match(mark, start)):
+        raise InputError(f"{name} is {kind}, which cannot be read. Save its points as CSV.")
     if file.suffix == ".plt":
         return read_plt(file)
     is_package = start.startswith(b"SQLite format 3") and start[68:70] == b"GP"
     is_document = start and file.suffix.endswith(("json", "jsonl", "gpx", "kml"))
-    if not (
-        is_package
-        or is_document
-        or _DOCUMENT.match(start.replace(b"\0", b"").decode("ascii", "ignore"))
-    ):
+    opening = start.replace(b"\0", b"").decode("ascii", "ignore")
+    if not (is_package or is_document or _DOCUMENT.match(opening)):
         return read_delimited(file, options)
     limits.check_document(name, file.size)
     if is_package:

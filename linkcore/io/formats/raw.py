@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from linkcore.core.arrays import Flags, Ints
 from linkcore.records.account import DroppedRow, Preview
 
+ABSENT = r"(?i)^\s*(|na|n/a|#n/a|nan|nat|null|none|\\N|-)\s*$"
+"""How programs write that there is no value."""
 SAMPLE_ROWS = 200
 PREVIEW_ROWS = 30
 _LOOKED_AT = 40

@@ -108,15 +108,16 @@ def _check_times(where: str, report: LoadReport, seen: Counter[str]) -> None:
             "from some starting point, give their unit (--epoch-unit); otherwise choose another "
             "column (--time-col)."
         )
-    if seen["future"] > report.rows_read * (1 + report.are_trips) / 2:
-        if not report.epoch_unit:
-            raise InputError(
-                f"{where} lie in the future. Check their years, and this computer's clock."
-            )
+    most = report.rows_read * (1 + report.are_trips) / 2
+    if report.epoch_unit and max(seen["future"], seen["too early"]) > most:
+        when = "in the future" if seen["future"] > most else "before 1997"
         raise TimeUnitError(
-            f"{where} would lie in the future as {TIME_UNITS[report.epoch_unit]}. SAS and Stata "
-            "count from 1960, and SPSS from 1582. Give the unit (--epoch-unit)."
+            f"{where} would lie {when} as {TIME_UNITS[report.epoch_unit]}. SAS and Stata count "
+            "from 1960, SPSS from 1582, and other programs from other years. Export them as "
+            "dates, or give the unit (--epoch-unit)."
         )
+    if seen["future"] > most:
+        raise InputError(f"{where} lie in the future. Check their years and this computer's clock.")
     zones = [trait[5:] for trait in +seen if trait.startswith("zone ")]
     if zones and "timezone" in report.guessed:
         raise InputError(

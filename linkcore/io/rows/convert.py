@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.io.columns.roles import Chosen
 from linkcore.io.columns.trips import parse_durations
-from linkcore.io.formats.raw import RawTable, Rows, as_text, flags
+from linkcore.io.formats.raw import ABSENT, RawTable, Rows, as_text, flags
 from linkcore.io.options import ReadOptions
 from linkcore.io.values.coordinates import are_placeholders, parse_coordinates
 from linkcore.io.values.ids import BLANK, IdColumn
@@ -31,7 +31,6 @@ NO_FIX = "placeholder for a position"
 UNKNOWN_TOWER = "unknown tower"
 
 EXAMPLES_PER_REASON = 5
-_ABSENT = r"(?i)^\s*(|na|n/a|#n/a|nan|nat|null|none|\\N|-)\s*$"
 
 
 @dataclass
@@ -129,7 +128,7 @@ class Conversion:
     def _drop_times(self, bad: Flags, role: str, values: pa.Array) -> None:
         header = rf"^\s*\Q{self.chosen.used[role].replace(chr(92), '')}\E\s*$"
         self._drop(_matching(bad, self._column(role), header), REPEATED_HEADER, role)
-        self._drop(_matching(bad, values, _ABSENT), "missing time", role)
+        self._drop(_matching(bad, values, ABSENT), "missing time", role)
         self._drop(bad, BAD_TIME, role, values)
 
     def _end_times(self, start_us: Ints) -> Ints:
@@ -161,7 +160,7 @@ class Conversion:
             self.tally.count("no position", bad & self._kept)
             return lat, lon
         for role, degrees in (y, lat), (x, lon):
-            absent = _matching(np.isnan(degrees), self._column(role), _ABSENT)
+            absent = _matching(np.isnan(degrees), self._column(role), ABSENT)
             self._drop(absent & (place is not None and place != BLANK), ONLY_PLACE, role)
             self._drop(absent, NO_LOCATION, role)
             self._drop(np.isnan(degrees), "unreadable coordinate", role)

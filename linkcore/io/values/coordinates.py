@@ -28,6 +28,16 @@ _PAIR = r"^(?:geo:|[(\[])? *(?P<lat>-?\d+\.\d+)°? *[,; ] *(?P<lon>-?\d+\.\d+)°
 _POINT = re.compile(
     r"(?i)(srid=\d+;)?point ?z? ?\(|(\\x|0x)?(010100|01e903|00[028a]0000001)[\da-f]{32,}$"
 )
+_NORTH, _EAST = (
+    rf"""["'](?:{names})["']: *"?(-?\d[\d.eE-]*)"""
+    for names in ("lat|latitude|y", "lon|lng|longitude|x")
+)
+_OBJECTS = {
+    rf"^{{.*{_NORTH}.*{_EAST}.*": r"POINT(\2 \1)",
+    rf"^{{.*{_EAST}.*{_NORTH}.*": r"POINT(\1 \2)",
+    r"""^{.*coordinates["']: *\[ *(-?[\d.]+), *(-?[\d.]+).*""": r"POINT(\1 \2)",
+}
+"""Points that are nested in a cell, as JSON or as a structure, and how to turn them into WKT."""
 _ROMANCE = re.compile(r"(?i)(longitud|longitudine|fecha|hora|heure|horodatage|utilisateur)\b")
 """Words of languages in which O is the west. In German and Dutch it is the east."""
 
@@ -70,7 +80,7 @@ def _angles(texts: pa.Array, west: str) -> Floats:
 
 
 def looks_like_position(text: str) -> bool:
-    return bool(_POINT.match(text) or re.match(_PAIR, text))
+    return bool(_POINT.match(text)) or any(re.match(form, text) for form in (_PAIR, *_OBJECTS))
 
 
 def look_like_degrees(y: list[str], x: list[str]) -> bool:
@@ -85,13 +95,16 @@ def look_like_degrees(y: list[str], x: list[str]) -> bool:
 
 
 def parse_coordinates(table: RawTable, rows: Rows, lat: str, lon: str) -> tuple[Floats, Floats]:
-    """From two columns, or from one with `51.5, -0.12` or a point in WKT or WKB."""
+    """From two columns, or from one with `51.5, -0.12` or a point in WKT, WKB or JSON."""
     if lat != lon:
         return _degrees(table, rows, lat), _degrees(table, rows, lon)
     texts = pc.utf8_trim_whitespace(as_text(rows.columns[lat]))
     north, east = (np.array(_floats(part)) for part in pc.extract_regex(texts, _PAIR).flatten())
     if len(others := np.flatnonzero(np.isnan(north))):
-        north[others], east[others] = _points(texts.take(others).to_pylist(), table)
+        texts = texts.take(others)
+        for form, point in _OBJECTS.items():
+            texts = pc.replace_substring_regex(texts, form, point)
+        north[others], east[others] = _points(texts.to_pylist(), table)
     return north, east
 
 
@@ -126,7 +139,8 @@ def are_placeholders(lat: Floats, lon: Floats) -> Flags:
     """Such as (-1, -1), (90, 180) and (999, 999): what devices write when they have no position."""
     north, east = abs(lat), abs(lon)
     found = ((north == east) & (north <= 1)) | ((north >= 90) & ((east >= 180) | (east == north)))
-    if found.any():  # they are whole numbers, among positions that are not
-        found &= (np.floor(north) == north) & (np.floor(east) == east)
+    if found.any():  # they are whole numbers or out of all range, among positions that are not
+        is_whole = (np.floor(north) == north) & (np.floor(east) == east)
+        found &= is_whole | ((north > 90) & ((north == east) | (np.floor(east) == 999)))
         found &= ((north < 90) & (np.floor(north) != north)).any()
     return found

@@ -1,6 +1,8 @@
 """Numbers the ids of people and places. Ids are text: 007 and 7 differ, and NA is a name."""
 
+import hashlib
 import threading
+import uuid
 from collections.abc import Iterable
 
 import numpy as np
@@ -15,9 +17,15 @@ from linkcore.io.write import unguard
 BLANK = 0
 _LOOKED_UP, _MOST_WAITING = 2**18, 2**20
 _NEVER_IDS = (
-    r"(?i)^([0:-]{12,}|[f:-]{12,}|9{12,}|02(:00){5}|\\N|#N/A|[-?]+|[(<\[](null|none|unknown)[)>\]]"
-    r"|unknown|undefined|anonymous|missing|redacted|opt(ed)?[ _-]?out|unbekannt|inconnu)$"
+    r"(?i)^[{(<\[]?([0:-]{12,}|0+(-0+)+|[f:-]{12,}|[x:-]{12,}|9{12,}|02(:00){5}|\\N|#N/A|[-?]+"
+    r"|null[)>\]]|none[)>\]]|not[ _](set|available|provided)|unknown|undefined|anonymous|missing"
+    r"|redacted|opt(ed)?[ _-]?out|unbekannt|inconnu)[})>\]]?$"
 )
+_HASHES_OF_NOTHING = [
+    hashlib.new(method, text.encode(), usedforsecurity=False).hexdigest()
+    for method in ("md5", "sha1", "sha256")
+    for text in ("", str(uuid.UUID(int=0)))
+]
 _HEX = r"^[0-9a-fA-F:-]{12,}$"
 
 
@@ -89,8 +97,9 @@ class IdColumn:
 def are_placeholders(ids: Texts) -> Flags:
     """Ids that stand for nobody. NULL, 0, -1 and 9999 do only if they are unlike the other ids."""
     texts = pa.array(ids, pa.large_string())
-    found = flags(pc.match_substring_regex(texts, _NEVER_IDS)).copy()
-    suspect = flags(pc.match_substring_regex(texts, r"(?i)^(null|none|nan|n/a|0+|-1|-9+|9{3,})$"))
+    found = flags(pc.match_substring_regex(texts, _NEVER_IDS))
+    found = found | flags(pc.is_in(pc.ascii_lower(texts), pa.array(_HASHES_OF_NOTHING)))
+    suspect = flags(pc.match_substring_regex(texts, r"(?i)^(null|none|nan|n/?a|0+|-1|-9+|9{3,})$"))
     others = pd.Series(ids[~found & ~suspect & (ids != "")] if suspect.any() else [], dtype=str)
     if len(others) < 2:
         return found
@@ -101,6 +110,8 @@ def are_placeholders(ids: Texts) -> Flags:
             numbers = np.sort(others.to_numpy(float))
             gap = max(np.median(np.diff(numbers)), 1)
             found[at] = abs(numbers - float(ids[at])).min() > 20 * gap
+        elif ids[at].upper() == "NA":  # which can also be initials
+            found[at] = min(lengths) > 8 and not is_numeric
         else:
             is_uniform = is_numeric or (len(lengths) == 1 and len(ids[at]) not in lengths)
             found[at] = is_uniform or (ids[at] in ("0", "-1") and min(lengths) > 4)

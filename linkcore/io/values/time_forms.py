@@ -39,8 +39,9 @@ _WORD = r"[A-Za-z\x80-\xff]"
 _NAME = rf"(?P<name>{_WORD}{{3,12}})\.?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th|er)?"
 _CLOCK = (
-    r"(?P<hour>00?)(?:[:.h-](?P<minute>00?)(?:[:.-](?P<second>00?)(?:[.,:](?P<fraction>0+))?)?"
-    r"|(?= *[ap]\.? ?m))(?: *(?P<half>[ap])\.? ?m\b\.?| Uhr)?"
+    r"(?P<hour>00?)(?:(?:[:.u-]| ?h ?)(?P<minute>00?)"
+    r"(?:(?:[:.-]| ?m(?:in)? ?)(?P<second>00?)(?:[.,:](?P<fraction>0+))?)?|(?= *[ap]\.? ?m| ?h\b))"
+    r"(?: *(?P<half>[ap])\.? ?m\b\.?| ?(?:Uhr|uur|hrs|h|min|mn|s)\b)?"
 )
 _PACKED_CLOCK = r"(?P<hour>00)(?:(?P<minute>00)(?:(?P<second>00)(?:[.,]?(?P<fraction>0+))?)?)?"
 _ZONE = (
@@ -144,7 +145,7 @@ def looks_like_time(text: str) -> bool:
 def looks_like_clock(text: str) -> bool:
     """Whether it is a time of day with no date."""
     shape = shape_of(text).decode()
-    return bool(re.search("0[:h]0", shape) and re.fullmatch(_CLOCK + _ZONE, shape, re.I))
+    return bool(re.search("0[:u]0|0 ?[hH]", shape) and re.fullmatch(_CLOCK + _ZONE, shape, re.I))
 
 
 def looks_like_instant(text: str) -> bool:

@@ -36,6 +36,7 @@ _LOCAL_UNITS = {
 """Seconds in the unit, and the day that it counts from."""
 _EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
 _SMALLEST_EPOCH = 1e8  # 1973 in seconds
+_PLAUSIBLE_FROM_US = 27 * 365 * DAY_US  # Apple's and Windows' counts would fall before 1997
 _MOST_SHAPES = 5_000
 _HALF_HOUR_S = 1800
 _COMMON_ZONES = (
@@ -274,6 +275,7 @@ def _from_numbers(values: pa.Array, options: ReadOptions, evidence: Evidence) ->
     scale = (
         _UNIT_US[unit] if unit else np.array([*_UNIT_US.values()])[np.searchsorted(limits, numbers)]
     )
+    evidence.count("too early", (unit is None) & (numbers * scale < _PLAUSIBLE_FROM_US))
     return _whole(numbers * scale)
 
 

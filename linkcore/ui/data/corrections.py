@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from linkcore.io.columns.people import FILE_NAME
+from linkcore.io.columns.people import NAMES_AS_IDS
 from linkcore.io.options import TIME_UNITS
 from linkcore.io.problems import (
     ColumnError,
@@ -102,7 +102,7 @@ def correction_panel(intake: Intake, slot: str) -> None:
                 sheets = {name: name for name in choice.sheets}
                 pick("sheet", "Sheet", "The sheet that holds the records.", sheets, None)
             for role, (label, help_text) in _ROLES.items() if choice.columns else ():
-                offered = [*choice.columns, *[FILE_NAME] * (role == "user")]
+                offered = choice.columns + (NAMES_AS_IDS if role == "user" else ())
                 columns = {name: name for name in offered}
                 pick(f"{role}_col", label, help_text, columns, used.get(role))
             id_guess = report and report.guessed.get("id_is")
