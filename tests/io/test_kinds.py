@@ -218,6 +218,18 @@ def test_o_is_east_in_german():
     assert (records.lat[0], records.lon[0]) == (52.5, 13.3022)
 
 
+def test_a_malformed_feature_is_not_lost_silently():
+    with pytest.raises(InputError, match="1 of its 60 features"):
+        read(layer("GeoJSON").replace(b'"Feature"', b'"point"', 1))
+
+
+def test_broken_json_is_refused_with_its_line():
+    lines = VISITS.to_json(orient="records", lines=True)
+    check(read(lines.replace("\n", "\r")))
+    with pytest.raises(InputError, match="line 21"):
+        read(lines.replace('"bob"', "bob"))
+
+
 def test_raw_nmea_is_named():
     with pytest.raises(InputError, match="NMEA"):
         read("$GPRMC,123519,A,4807.038,N,01131.000,E,022.4,084.4,230324,,*6A\n")

@@ -13,7 +13,7 @@ from linkcore.io.files import Bundle, File, naming_failures
 from linkcore.io.formats.columnar import read_frame, read_parquet
 from linkcore.io.formats.delimited import read_delimited, read_plt
 from linkcore.io.formats.documents import RECORDER_LINE, read_json
-from linkcore.io.formats.geographic import read_layers, read_xml
+from linkcore.io.formats.geographic import read_geojson, read_layers, read_xml
 from linkcore.io.formats.raw import RawTable, as_text
 from linkcore.io.formats.text import decode
 from linkcore.io.formats.workbook import read_workbook
@@ -47,7 +47,7 @@ def open_table(file: File, options: ReadOptions) -> RawTable:
     if text.startswith("<"):
         return read_xml(name, text)
     if '"FeatureCollection"' in text and '"Feature"' in text:
-        return _one_sheet(name, read_layers(name, text.encode(errors="replace"), "GeoJSON"), None)
+        return read_geojson(name, text)
     return read_json(name, text)
 
 

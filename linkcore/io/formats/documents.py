@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from linkcore.core.errors import InputError
 from linkcore.io.columns.names import role_of
 from linkcore.io.files import blaming_damage
 from linkcore.io.formats.columnar import read_frame
@@ -19,17 +20,26 @@ RECORDER_LINE = r"(?m)^\S+\t[^\t\n]*\t(?=\{)"
 """What the OwnTracks recorder puts before each object."""
 _TIMELINE = re.compile(r'"(timelinePath|topCandidate|rawSignals|timelineObjects)"')
 _OF_ONE_PHONE = re.compile(r'"locations"\s*:[^]]*?"latitudeE7"|"_type"\s*:\s*"location"')
+_NEXT_OBJECT = r"\},?([ \t]*[\r\n]\s*)\{"
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 _Item = dict[str, Any]
+
+
+def parse_json(name: str, text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno:,}: {text[error.pos :][:20]!r}"
+        raise InputError(f"{name} is cut short or is not valid JSON, at {where}.") from None
 
 
 def read_json(name: str, text: str) -> RawTable:
     """A list of objects, an object that holds such lists, or one object a line."""
     with blaming_damage(name, "a JSON list of records", *_DAMAGE):
         text = re.sub(RECORDER_LINE, "", text).strip()
-        if re.match(r"[^\n]*\},?\s*\n\s*\{", text) and text[0] == "{":
-            text = "[" + re.sub(r"\},?[ \t]*[\r\n]\s*\{", "},{", text) + "]"
-        found = json.loads(text, parse_int=str, parse_float=str)
+        if re.match(rf"\{{[^\r\n]*{_NEXT_OBJECT}", text):
+            text = "[" + re.sub(_NEXT_OBJECT, r"},\1{", text) + "]"
+        found = parse_json(name, text)
         lists = _lists_in({"": found} if isinstance(found, list) else found)
         if is_timeline := _TIMELINE.search(text):
             fixes = (fix for item in chain(*lists.values()) for fix in _timeline(item) if fix[1])

@@ -13,11 +13,13 @@ import pandas as pd
 from linkcore.core.errors import InputError
 from linkcore.io.files import blaming_damage
 from linkcore.io.formats.columnar import read_frame
+from linkcore.io.formats.documents import parse_json
 from linkcore.io.formats.raw import RawTable
 
 _DRIVERS = ("GeoJSON", "JSONFG", "GPKG", "GPX", "LIBKML", "KML")
 _OPTIONS = {"datetime_as_string": True, "DATE_AS_STRING": "YES", "FLATTEN_NESTED_ATTRIBUTES": "YES"}
 _KML_STYLE = ["tessellate", "extrude", "visibility", "altitudeMode", "drawOrder", "icon"]
+_PROXIES = "GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"
 _ONE_AT_A_TIME = Lock()
 
 
@@ -27,10 +29,7 @@ def offline_gdal() -> Iterator[Any]:
     import pyogrio
 
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
-        before = {
-            key: pyogrio.get_gdal_config_option(key)
-            for key in ("GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY")
-        }
+        before = {key: pyogrio.get_gdal_config_option(key) for key in _PROXIES}
         pyogrio.set_gdal_config_options(dict.fromkeys(before, "offline://offline"))
         try:
             yield pyogrio
@@ -46,12 +45,8 @@ def _layers(name: str, data: bytes, kind: str) -> Iterator[tuple[str, pd.DataFra
         layers = [layer for layer, _ in gdal.list_layers(data)]
         read = [gdal.read_arrow(data, layer=i, **_OPTIONS) for i in range(len(layers))]
     for layer, (about, table) in zip(layers, read, strict=True):
-        frame = table.to_pandas(integer_object_nulls=True)
-        yield (
-            layer,
-            frame.rename(columns={about["geometry_name"] or "wkb_geometry": "geometry"}),
-            about["crs"],
-        )
+        names = {about["geometry_name"] or "wkb_geometry": "geometry"}
+        yield layer, table.to_pandas(integer_object_nulls=True).rename(columns=names), about["crs"]
 
 
 def read_layers(name: str, data: bytes, kind: str) -> dict[str, RawTable]:
@@ -60,12 +55,20 @@ def read_layers(name: str, data: bytes, kind: str) -> dict[str, RawTable]:
     }
 
 
+def read_geojson(name: str, text: str) -> RawTable:
+    """GDAL passes over a malformed feature without a word, so they are counted first."""
+    with blaming_damage(name, "GeoJSON", KeyError, TypeError, ValueError, RecursionError):
+        count = len(parse_json(name, text)["features"])
+        (table,) = read_layers(name, text.encode(errors="replace"), "GeoJSON").values()
+    if lost := count - table.most_rows:
+        raise InputError(f'{name}: {lost:,} of its {count:,} features lack "type": "Feature".')
+    return table
+
+
 def read_xml(name: str, text: str) -> RawTable:
     root = re.search(r"<(?:\w+:)?(\w+)", re.sub(r"(?s)<!--.*?-->", "", text[:10_000]))
     kind = root[1].upper() if root else ""
-    if kind not in ("GPX", "KML") or re.search(
-        r"<\w+:Track\b", text[: len(text) * (kind == "KML")]
-    ):
+    if kind not in ("GPX", "KML") or (kind == "KML" and re.search(r"<\w+:Track\b", text)):
         what = {"KML": "a KML track", "TRAININGCENTERDATABASE": "TCX"}.get(kind, "XML")
         raise InputError(f"{name} is {what}, which cannot be read. Export it as GPX or CSV.")
     data = re.sub(r"^\s*<\?xml.*?\?>", "", text, flags=re.S).lstrip().encode(errors="replace")
@@ -81,9 +84,8 @@ def _gpx(name: str, layers: dict[str, pd.DataFrame]) -> RawTable:
     tracked = tracked[tracked["track_fid"].isin(spans.index)]
     marks = (layers[layer].dropna(subset="time") for layer in ("waypoints", "route_points"))
     points = pd.concat([tracked, *marks])[["time", "geometry", "track_fid"]]
-    titles = layers["tracks"]["name"].fillna(
-        layers["tracks"].index.to_series().map("track {}".format)
-    )
+    titles = layers["tracks"]["name"]
+    titles = titles.fillna(titles.index.to_series().map("track {}".format))
     track = points.pop("track_fid").map(titles)
     points = points.assign(track_id=track) if len(spans) > 1 else points
     notices = ("Tracks without times were left out.",) * (len(spans) < len(titles))

@@ -55,7 +55,7 @@ def parse_numbers(values: pa.Array, west: str = "W") -> Floats:
             return _floats(texts)
     texts = pc.replace_substring_regex(texts, "[−–]", "-")
     texts = pc.replace_substring_regex(texts, r"^([\d.]+)-$", r"-\1")  # as SAP writes negatives
-    numbers = _where_plain(texts)
+    numbers = _where_plain(pc.utf8_normalize(texts, "NFKC"))
     others = np.flatnonzero(np.isnan(numbers))
     numbers[others] = _angles(texts.take(others), west)
     return numbers
