@@ -230,6 +230,13 @@ def test_broken_json_is_refused_with_its_line():
         read(lines.replace('"bob"', "bob"))
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("3f2a€", "utf-8"), ("Jos耙", "utf-8"), ("3f2a–è", "cp1252")]
+)
+def test_ids_that_are_no_words_keep_their_letters(name, encoding):
+    assert read(csv(VISITS.assign(user=name)[:20]).encode(encoding)).user_ids.tolist() == [name]
+
+
 def test_raw_nmea_is_named():
     with pytest.raises(InputError, match="NMEA"):
         read("$GPRMC,123519,A,4807.038,N,01131.000,E,022.4,084.4,230324,,*6A\n")

@@ -46,9 +46,8 @@ def choose_columns(table: RawTable, options: ReadOptions, paths: PathNames) -> C
     choice.used = used = _given(table, options)
     kept = tuple(dict.fromkeys(column_named(table, name, "keep") for name in options.keep))
     duration_s, notices = None, []
-    names_one_end = ("user" in used and used.keys() & {"lat", "place"}) or {*ends.end} & {
-        *used.values()
-    }
+    names_point = "user" in used and used.keys() & {"lat", "place"}
+    names_one_end = names_point or ends.end.keys() & used.values()
     if any(role.startswith(END) for role in used) or (ends.are_trips and not names_one_end):
         choice = Choice.among(table, [c for c in table.columns if c not in ends.start | ends.end])
         choice.used = used = _choose_trip(table, ends, used)
@@ -108,9 +107,7 @@ def _choose_trip(table: RawTable, ends: Ends, given: dict[str, str]) -> dict[str
     plain = [column for column in ends.durations if table.mostly(column, str.isdecimal)]
     end.take("time", (plain or ends.durations)[:1])
     if "time" not in end.used:
-        end.used |= {
-            role: column for role, column in start.used.items() if role in ("date", "time")
-        }
+        end.used |= {role: start.used[role] for role in ("date", "time") if role in start.used}
     by_id = "place" in start.used or "place" in end.used
     for side in start, end:
         choose_coordinates(side, required=not by_id)
@@ -189,10 +186,8 @@ def _check_location(choice: Choice, options: ReadOptions) -> None:
         )
     is_guess = used.get("lat") in tiers("lat", table.columns)[-1] and not options.lat_col
     if is_guess and not look_like_degrees(table.sample[used["lat"]], table.sample[used["lon"]]):
-        doubt = (
-            f"has values in {used['lon']!r} and {used['lat']!r} that may be grid cells or metres"
-        )
-        raise choice.error("lat", f"{doubt}, not degrees. If they are degrees, name the latitude")
+        doubt = f"has values in {used['lon']!r} and {used['lat']!r} that may be grid cells or"
+        raise choice.error("lat", f"{doubt} metres, not degrees. If in degrees, name the latitude")
 
 
 def _take_decimals(choice: Choice) -> None:

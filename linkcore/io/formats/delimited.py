@@ -33,13 +33,12 @@ _PLT_TITLE_LINES = 6
 
 
 def read_delimited(file: File, options: ReadOptions) -> RawTable:
-    encoding, guessed = options.encoding, {}
+    encoding = options.encoding
     if b"\0" in file.read(0, 1024):  # UTF-16 cannot be cut into blocks at the byte of a line end
-        text, found = decode(file.read(), encoding)
-        guessed = {"encoding": found} if found not in NARROW and not encoding else {}
-        file, encoding = File(file.name, text.encode(errors="backslashreplace")), "utf-8"
+        data = decode(file.read(), encoding).encode(errors="backslashreplace")
+        file, encoding = File(file.name, data), "utf-8"
     head = file.read(0, 2**20).splitlines(keepends=True)[:HEAD_ROWS]
-    lines = list(io.StringIO(decode(b"".join(head), encoding, NARROW)[0], newline=None)) or [""]
+    lines = list(io.StringIO(decode(b"".join(head), encoding, NARROW), newline=None)) or [""]
     if lines[0].count("\0") > 2:
         raise InputError(f"{file.name} is not a table that can be read. Save it as CSV or Parquet.")
     if stated := re.fullmatch(r'"?sep=([ -~\t])"?[,;\t]*\s*', lines[0], re.IGNORECASE):
@@ -49,7 +48,7 @@ def read_delimited(file: File, options: ReadOptions) -> RawTable:
     rows = [split.get(i) or [] for i in range(len(lines))]
     table, first = lay_out(file.name, rows, options.header_row)
     blocks = _Text(file, encoding, delimiter, table.columns).blocks(head[:first])
-    return replace(table, blocks=list(blocks), guessed=guessed)
+    return replace(table, blocks=list(blocks))
 
 
 def read_plt(file: File) -> RawTable:
@@ -114,7 +113,7 @@ class _Text:
 
     def _load(self, start: int, size: int, line: int, _: Sequence[str]) -> list[Rows]:
         """A row may lack its last fields, or have empty ones to spare."""
-        text, encoding = decode(self.file.read(start, size), self.encoding, NARROW)
+        text = decode(self.file.read(start, size), self.encoding, NARROW)
         table, positions, odd = self._parse(text)
         mended, broken, width = {}, [], len(self.names)
         for at, (written, cells) in sorted(odd.items()):
@@ -130,7 +129,7 @@ class _Text:
             order = np.argsort(positions := np.r_[positions, list(mended)])
             table, positions = pa.concat_tables([table, more]).take(order), positions[order]
         columns = {name: table[name].combine_chunks() for name in self.names}
-        return [without_blank_rows(Rows(columns, line + positions, broken, encoding))]
+        return [without_blank_rows(Rows(columns, line + positions, broken))]
 
     def _parse(self, text: str) -> tuple[pa.Table, Ints, dict[int, tuple[str, list[str] | None]]]:
         """The lines that are one whole row each, and their positions; then the text and cells of

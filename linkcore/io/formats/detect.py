@@ -43,7 +43,7 @@ def open_table(file: File, options: ReadOptions) -> RawTable:
     limits.check_document(name, file.size)
     if is_package:
         return _one_sheet(name, read_layers(name, file.read(), "a GeoPackage"), options.sheet)
-    text = decode(file.read(), options.encoding)[0].lstrip()
+    text = decode(file.read(), options.encoding).lstrip()
     if text.startswith("<"):
         return read_xml(name, text)
     if '"FeatureCollection"' in text and '"Feature"' in text:

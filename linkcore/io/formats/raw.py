@@ -26,7 +26,6 @@ class Rows:
     """Where each row is in the file, from 1."""
     broken: Sequence[DroppedRow] = ()
     """Rows that could not be split into columns."""
-    encoding: str = "ascii"
 
 
 @dataclass(frozen=True)

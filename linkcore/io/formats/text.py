@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
-NARROW = ("ascii", "utf_8", "cp1252", "latin_1")
-USUAL = (*NARROW, "utf_16", "utf_16_le", "utf_16_be", "utf_32")
+NARROW = ("utf_8", "cp1252", "latin_1")
+_USUAL = (*NARROW, "utf_16", "utf_16_le", "utf_16_be", "utf_32")
 
 
-def decode(data: bytes, encoding: str | None, among: Sequence[str] = USUAL) -> tuple[str, str]:
-    """The text and its character set, which is `encoding` if the user has named one."""
+def decode(data: bytes, encoding: str | None, among: Sequence[str] = _USUAL) -> str:
+    """`encoding` is the character set that the user named, if any."""
     if encoding:
-        return data.decode(encoding, "backslashreplace").removeprefix("\ufeff"), encoding
-    match = from_bytes(data, cp_isolation=list(among), threshold=float("inf")).best()
-    return str(match), match.encoding if match else ""
+        return data.decode(encoding, "backslashreplace").removeprefix("\ufeff")
+    return str(max(from_bytes(data, cp_isolation=list(among), threshold=float("inf")), key=_merit))
+
+
+def _merit(match: CharsetMatch) -> tuple[bool, bool]:
+    """Ids are not prose, so the library's sense of what reads well only settles ties."""
+    return match.encoding == "utf_8" and match.multi_byte_usage > 0, match.encoding != "latin_1"

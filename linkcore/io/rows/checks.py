@@ -69,14 +69,10 @@ def conclude(
     units = Counter({unit: seen[f"unit {unit}"] for unit in TIME_UNITS})
     unit = units.most_common(1)[0][0] if units.total() else None
     day_first = order_read(seen)
-    encodings = {trait[9:] for trait in seen if trait.startswith("encoding ")} - {"ascii"}
-    if len(schedule.tables) == 1 and "utf_8" in encodings and len(encodings) > 1:
-        raise InputError(f"{name} mixes character sets. Say which to use (--encoding).")
     choices = {
         "day_first": None if day_first is None else "day first" if day_first else "month first",
         "timezone": "UTC" if seen["local"] else tally.stated_zone(),
         "epoch_unit": unit and TIME_UNITS[unit],
-        "encoding": min(encodings - {"utf_8", "utf-8"}, default=None),
     }
     examples = [row for rows in tally.examples.values() for row in rows]
     if len(schedule.tables) == 1:

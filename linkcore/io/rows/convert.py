@@ -73,7 +73,6 @@ class Conversion:
         rows, used, options = self.rows, self.chosen.used, self.options
         self._kept = np.ones(len(rows.lines), bool)
         self.tally.rows_read += len(rows.lines) + len(rows.broken)
-        self.tally.seen[f"encoding {rows.encoding}"] += 1
         for row in rows.broken:
             self.tally.dropped[row.reason] += 1
             self.tally.note(replace(row, file=self.table.name))

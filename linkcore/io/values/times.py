@@ -40,17 +40,9 @@ _PLAUSIBLE_FROM_US = 27 * 365 * DAY_US  # Apple's and Windows' counts would fall
 _MOST_SHAPES = 5_000
 _HALF_HOUR_S = 1800
 _COMMON_ZONES = (
-    "Europe/Berlin",
-    "Europe/London",
-    "Europe/Athens",
-    "Asia/Kolkata",
-    "Australia/Sydney",
-)
-_COMMON_ZONES_WEST = (
-    "America/New_York",
-    "America/Chicago",
-    "America/Denver",
-    "America/Los_Angeles",
+    *(f"Europe/{city}" for city in ("Berlin", "London", "Athens")),
+    *("Asia/Kolkata", "Australia/Sydney"),
+    *(f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")),
 )
 
 
@@ -68,9 +60,7 @@ class Evidence:
 
     def note_offsets(self, us: Ints, minutes: Ints | float) -> None:
         keys = np.unique((us // (_HALF_HOUR_S * SECOND_US) * 2000 + minutes + 1000)[us != NO_TIME])
-        self.offsets.update(
-            zip((keys // 2000).tolist(), (keys % 2000 - 1000).tolist(), strict=True)
-        )
+        self.offsets.update((key // 2000, key % 2000 - 1000) for key in keys.tolist())
 
     def stated_zone(self) -> str | None:
         """A zone that has every stated offset at its time, if some are not zero."""
@@ -79,15 +69,9 @@ class Evidence:
             return None
         fixed = [f"Etc/GMT{-minutes // 60:+.0f}" for minutes in offsets]
         known = available_timezones()
-        for name in filter(
-            known.__contains__, [*fixed, *_COMMON_ZONES, *_COMMON_ZONES_WEST, *sorted(known)]
-        ):
-            clocks = (
-                (datetime.fromtimestamp(n * _HALF_HOUR_S, ZoneInfo(name)), m)
-                for n, m in self.offsets
-                if n >= 0
-            )
-            if all(clock.utcoffset() == timedelta(minutes=minutes) for clock, minutes in clocks):
+        stated = [(n * _HALF_HOUR_S, timedelta(minutes=m)) for n, m in self.offsets if n >= 0]
+        for name in filter(known.__contains__, [*fixed, *_COMMON_ZONES, *sorted(known)]):
+            if all(datetime.fromtimestamp(s, ZoneInfo(name)).utcoffset() == by for s, by in stated):
                 return name
         return None
 
@@ -158,9 +142,8 @@ def _from_texts(
 
 def _characters(texts: pa.Array) -> memoryview:
     """The bytes of all the texts, end to end."""
-    return memoryview(
-        pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_buffer()
-    )
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")
+    return memoryview(whole[0].as_buffer())
 
 
 def _by_shape(texts: pa.Array) -> list[tuple[bytes, Ints]]:
@@ -198,10 +181,9 @@ def _settle_order(groups: list[dict[str, Ints]], options: ReadOptions, evidence:
         evidence.seen["year first"] += len(year)
     day_first = days.sum() >= months.sum() if options.day_first is None else options.day_first
     evidence.seen["read day first" if day_first else "read month first"] += len(year)
+    day, month = ("first", "other") if day_first else ("other", "first")
     for fields in groups:
-        fields["day"], fields["month"] = (fields["first"], fields["other"])[
-            :: 1 if day_first else -1
-        ]
+        fields.update(day=fields[day], month=fields[month])
 
 
 def _instants(form: Form, fields: dict[str, Ints], zone: str | None, evidence: Evidence) -> Ints:
@@ -272,11 +254,10 @@ def _from_numbers(values: pa.Array, options: ReadOptions, evidence: Evidence) ->
     if unit in _LOCAL_UNITS:
         return _from_local(_counted(numbers, unit), options.timezone, evidence)
     # Merged exports mix units, so each number goes by its own size.
-    scale = (
-        _UNIT_US[unit] if unit else np.array([*_UNIT_US.values()])[np.searchsorted(limits, numbers)]
-    )
-    evidence.count("too early", (unit is None) & (numbers * scale < _PLAUSIBLE_FROM_US))
-    return _whole(numbers * scale)
+    scales = np.array([*_UNIT_US.values()])
+    counted = numbers * (_UNIT_US[unit] if unit else scales[np.searchsorted(limits, numbers)])
+    evidence.count("too early", (unit is None) & (counted < _PLAUSIBLE_FROM_US))
+    return _whole(counted)
 
 
 def _counted(numbers: Floats, unit: str) -> Ints:
