@@ -167,8 +167,8 @@ class Conversion:
         self._drop(no_fix, NO_FIX, y)
         self.tally.count("swapped", self._kept & (north > 90) & (north <= 180) & (east <= 90))
         self.tally.count("projected", self._kept & (np.maximum(north, east) > 360))
-        has_minutes = (north < 9000) & (east < 18_000) & (np.fmax(north % 100, east % 100) < 60)
-        self.tally.count("minutes", self._kept & has_minutes & (np.maximum(north, east) > 360))
+        minutes = np.fmax(north.clip(max=9099) % 100, east.clip(max=18_099) % 100)
+        self.tally.count("minutes", self._kept & (minutes < 60) & (np.maximum(north, east) > 360))
         self._drop(north > 90, OUT_OF_RANGE, y)
         self._drop(east > 180, OUT_OF_RANGE, x)
         return lat, lon
