@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from linkcore.io.read import read_records
+from linkcore.io.source import Upload
 
 ISO, DAY_FIRST = "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S"
 SHORT_IDS, LONG_IDS = "u{:07d}", "u{:035x}"
@@ -55,6 +57,17 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
+def peak_bytes_per_row(path: Path) -> float:
+    """How far reading raises the peak memory of a new process. Linux only."""
+
+    def status(key: str) -> int:
+        return int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0]) * 1024
+
+    read_records(Upload("warm-up.csv", b"user,time,lat,lon\na,2024-03-01,1.5,2.5\n"))
+    before, rows = status("VmRSS"), len(read_records(path))
+    return (status("VmHWM") - before) / rows
+
+
 def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
     if form:
         plain = pyarrow.csv.WriteOptions(quoting_style="none")
@@ -71,7 +84,7 @@ def main() -> None:
     parser.add_argument("--only", choices=FORMS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")
     args = parser.parse_args()
-    print("| File | Rows | Linkcore | pandas | Ratio |\n|---|---|---|---|---|")
+    print("| File | Rows | Linkcore | pandas | Ratio | Peak bytes a row |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in [args.only] if args.only else FORMS:
             form, id_form = FORMS[name]
@@ -83,7 +96,10 @@ def main() -> None:
             runs = [[timed(side) for side in sides] for _ in range(args.repeats)]
             ours, theirs = map(min, zip(*runs, strict=True))
             cells = " | ".join(f"{wall:.2f} s ({cpu:.2f} s CPU)" for wall, cpu in (ours, theirs))
-            print(f"| {name} | {rows:,} | {cells} | {theirs[0] / ours[0]:.1f} |", flush=True)
+            with get_context("spawn").Pool(1) as pool:
+                peak = pool.apply(peak_bytes_per_row, [path])
+            ratio = theirs[0] / ours[0]
+            print(f"| {name} | {rows:,} | {cells} | {ratio:.1f} | {peak:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
