@@ -58,14 +58,13 @@ def test_the_report_records_the_file_the_settings_and_the_result(review, path):
         assert expected in html
 
 
-def test_the_report_gives_no_digest_for_a_large_file_that_has_changed(path, tmp_path, monkeypatch):
-    monkeypatch.setattr("linkcore.io.files._MAP_FROM_BYTES", 1)
+def test_the_report_gives_the_digest_of_a_file_as_it_was_read(path, tmp_path):
     copy = tmp_path / "copy.csv"
     copy.write_bytes(path.read_bytes())
     records = linkcore.read(copy)
     copy.write_bytes(b"changed")
     html = own_part(linkcore.assess(records, plan=PLAN))
-    assert "touched after it was read" in html and not re.search("[0-9a-f]{64}", html)
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in html
 
 
 def test_the_report_holds_no_ids_coordinates_or_secret(review):
