@@ -68,7 +68,7 @@ def partition_keys(name: str) -> dict[str, str]:
 def path_names(files: Sequence[str]) -> PathNames:
     """Dates and the numbers of parts are left out."""
     paths = [re.sub(r"\b(20\d\d)/\d\d?/(\d\d?/)?", r"\1-01/", _NO_NAMES.sub("", f)) for f in files]
-    shared, telling = files[0], []
+    shared, telling = files[0], list[list[str]]()
     for level in zip_longest(*(re.findall(r"[^/]+/?", path) for path in paths), fillvalue=""):
         are_pieces = all(map(_PIECE.search, level))
         labels = [(_PIECE.sub("", name) if are_pieces else name).strip("/-_. ") for name in level]
