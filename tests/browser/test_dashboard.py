@@ -20,7 +20,7 @@ STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "--server.port={port}
 
 
 def download_report(visitor):
-    visitor.page.get_by_text("List the ids of the most exposed people").click()
+    visitor.page.get_by_text("List the most exposed ids").click()
     visitor.wait_until_idle()
     return visitor.download("Download the report").path().read_text()
 

@@ -49,7 +49,7 @@ def test_work_survives_a_reload_downloads_never_run_out_and_forgetting_frees_all
     tab_name = page.evaluate("sessionStorage['linkcore-tab']")
     assert not [url for url in visitor.requests if tab_name in url or "ferry" in url]
 
-    assert page.locator("input[type=file]").count() == 1
+    assert page.locator("input[type=file]").count() == 2
     try:
         server.watch("demo/1")
         visitor.reload()

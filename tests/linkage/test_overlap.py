@@ -117,7 +117,8 @@ def test_raising_p1_widens_the_gap_on_the_page(town):
 
     app = open_page(town)
     before = gap(app)
-    estimate = next(r for r in app.session_state["visit"].results.values() if hasattr(r, "gap"))
+    results = app.session_state["visit"].results.items()
+    estimate = next(result for _, result in results if hasattr(result, "gap"))
     app.session_state[f"lemma-p1-{estimate.model.p1:.6f}"] = 0.9
     assert gap(app.run()) > 1.5 * before
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from tables import boxes, exported, rows_of, stays, town
+from tables import boxes, cells_of, exported, rows_of, stays, town
 
 import linkcore
 from linkcore.io.zones import read_zones
@@ -31,8 +31,12 @@ def test_a_person_far_from_everyone_leaves_no_trace(frame, kind):
 def test_a_person_in_an_empty_cell_nearby_adds_no_more_than_noise(frame):
     alone = stays("z", frame.lat.max() + 0.05, frame.lon.mean(), "2024-03-05", 5000)
     records = linkcore.read(pd.concat([frame, alone]))
-    table = exported(records, "totals", "records", cell_m=1000, epsilon=1)
-    assert table["count"][table.lat > frame.lat.max() + 0.04].sum() < 1500
+    counts = publish(
+        records, Method(Protections(cell_m=1000, epsilon=1), "totals", "records")
+    ).counts
+    table = counts.to_frame()
+    theirs = table["count"][cells_of(table, 1000) == cells_of(alone, 1000)[0]]
+    assert theirs.sum() <= 3.5 * counts.margin < 2500
 
 
 @pytest.mark.parametrize("period", ["hour", "day", "week", "month"])
