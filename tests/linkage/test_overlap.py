@@ -119,7 +119,7 @@ def test_raising_p1_widens_the_gap_on_the_page(town):
     before = gap(app)
     results = app.session_state["visit"].results.items()
     estimate = next(result for _, result in results if hasattr(result, "gap"))
-    app.session_state[f"lemma-p1-{estimate.model.p1:.6f}"] = 0.9
+    app.session_state[f"lemma-p1-{estimate.model.p1:.3e}"] = 0.9
     assert gap(app.run()) > 1.5 * before
 
 

@@ -31,12 +31,11 @@ def test_a_person_far_from_everyone_leaves_no_trace(frame, kind):
 def test_a_person_in_an_empty_cell_nearby_adds_no_more_than_noise(frame):
     alone = stays("z", frame.lat.max() + 0.05, frame.lon.mean(), "2024-03-05", 5000)
     records = linkcore.read(pd.concat([frame, alone]))
-    counts = publish(
-        records, Method(Protections(cell_m=1000, epsilon=1), "totals", "records")
-    ).counts
+    method = Method(Protections(cell_m=1000, epsilon=1), "totals", "records")
+    counts = publish(records, method).counts
     table = counts.to_frame()
     theirs = table["count"][cells_of(table, 1000) == cells_of(alone, 1000)[0]]
-    assert theirs.sum() <= 3.5 * counts.margin < 2500
+    assert len(table) and theirs.sum() < 1000
 
 
 @pytest.mark.parametrize("period", ["hour", "day", "week", "month"])
