@@ -1,10 +1,14 @@
-"""Times the reader against plain pandas on shuffled files. Run: python benchmarks/reading.py"""
+"""Times the reader against pandas reading and sorting shuffled files.
+
+Run: python benchmarks/reading.py
+"""
 
 import argparse
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +18,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from linkcore.io.read import read_records
+from linkcore.io.source import Upload
 
 ISO, DAY_FIRST = "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S"
 SHORT_IDS, LONG_IDS = "u{:07d}", "u{:035x}"
@@ -41,15 +46,26 @@ def table(rows: int, form: str | None, id_form: str) -> pa.Table:
 
 
 def with_pandas(path: Path, form: str | None) -> object:
-    if form is None:
-        return pd.read_parquet(path).sort_values(["user", "time"])
-    return pd.to_datetime(pd.read_csv(path)["time"], format=form)
+    frame = pd.read_csv(path) if form else pd.read_parquet(path)
+    frame["time"] = pd.to_datetime(frame["time"], format=form)
+    return frame.sort_values(["user", "time"])
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
     wall, cpu = time.perf_counter(), time.process_time()
     work()
     return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def peak_bytes_per_row(path: Path) -> float:
+    """How far reading raises the peak memory of a new process. Linux only."""
+
+    def status(key: str) -> int:
+        return int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0]) * 1024
+
+    read_records(Upload("warm-up.csv", b"user,time,lat,lon\na,2024-03-01,1.5,2.5\n"))
+    before, rows = status("VmRSS"), len(read_records(path))
+    return (status("VmHWM") - before) / rows
 
 
 def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
@@ -63,12 +79,12 @@ def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv-rows", type=int, default=10_000_000)
-    parser.add_argument("--parquet-rows", type=int, default=12_000_000)
+    parser.add_argument("--parquet-rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=5, help="each side's fastest run counts")
     parser.add_argument("--only", choices=FORMS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")
     args = parser.parse_args()
-    print("| File | Rows | Linkcore | pandas | Ratio |\n|---|---|---|---|---|")
+    print("| File | Rows | Linkcore | pandas | Ratio | Peak bytes a row |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in [args.only] if args.only else FORMS:
             form, id_form = FORMS[name]
@@ -80,7 +96,10 @@ def main() -> None:
             runs = [[timed(side) for side in sides] for _ in range(args.repeats)]
             ours, theirs = map(min, zip(*runs, strict=True))
             cells = " | ".join(f"{wall:.2f} s ({cpu:.2f} s CPU)" for wall, cpu in (ours, theirs))
-            print(f"| {name} | {rows:,} | {cells} | {theirs[0] / ours[0]:.1f} |", flush=True)
+            with get_context("spawn").Pool(1) as pool:
+                peak = pool.apply(peak_bytes_per_row, [path])
+            ratio = theirs[0] / ours[0]
+            print(f"| {name} | {rows:,} | {cells} | {ratio:.1f} | {peak:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

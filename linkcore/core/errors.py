@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from typing import Any
 
 
 class LinkcoreError(Exception):
@@ -10,6 +11,9 @@ class LinkcoreError(Exception):
 
 class InputError(LinkcoreError):
     """A file cannot be read, or two files cannot be used together."""
+
+    preview: Any = None
+    """The file's `Preview`, if it could be opened."""
 
 
 class SettingsError(LinkcoreError):
