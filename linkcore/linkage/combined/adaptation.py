@@ -33,6 +33,8 @@ NAMES = [
     "ratio of people",
 ]
 _SURE_LOG_ODDS = 12.0
+_OVERCONFIDENCE = 0.35
+"""By this much the log-odds ran too high for people who were not fitted on."""
 _MOST_FITTED, _NEGLIGIBLE = 100_000, 0.003
 _TRUSTED_FROM, _TRUSTED_AT = 0.04, 0.15
 """With an overlap below the first share nothing is learnt, and above the second all is."""
@@ -92,7 +94,7 @@ def final_log_odds(found: Candidates, opinion: Opinion, adapting: Network) -> Fl
         log_odds = believed_again(found, opinion.trust * change)
     chance = expit(log_odds)
     claimed = np.maximum(*(np.bincount(person, chance)[person] for person in (found.a, found.b)))
-    return logit(np.clip(chance / np.maximum(claimed, 1), 1e-12, 1 - 1e-9))
+    return logit(np.clip(chance / np.maximum(claimed, 1), 1e-12, 1 - 1e-9)) - _OVERCONFIDENCE
 
 
 def believed_again(found: Candidates, change: Floats) -> Floats:
