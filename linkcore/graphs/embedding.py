@@ -8,7 +8,7 @@ from linkcore.core.arrays import Floats
 from linkcore.core.network import Adam, Network
 
 _HIDDEN, _DIMENSIONS = 96, 24
-_STEPS, _BATCH = 240, 256
+_STEPS, _BATCH = 200, 256
 _RATE, _DECAY = 0.01, 0.2
 _JITTER = 0.3
 """Noise added to the traits in training. Real habits drift, and rehearsed ones do not."""
