@@ -23,7 +23,7 @@ _MEETINGS: Sequence[Cell] = [(300, 1), (1500, 6), (8000, 48), (40_000, 480)]
 _ROUTES: Sequence[Cell] = [(400, 1 / 20), (1200, 1 / 8), (3500, 1 / 3)]
 _LONGEST_LEG_H, _LEAST_MOVING = 0.75, 0.45
 _PAIR_BUDGET = 500_000
-_LEAST_WORK, _WORK_PER_PERSON = 2e8, 2500
+_LEAST_WORK, _WORK_PER_PERSON = 1e8, 2500
 
 
 def find_candidates(traces: TracePair, most: int = MOST_CANDIDATES) -> tuple[Ints, Ints, Ints]:
