@@ -151,7 +151,7 @@ def fit_events(
         kept = rng.random(len(rows)) < chance
         if kept.any():
             some = found.take(rows[kept])
-            events = EventSampler.of(each.describer).rows(some.a, some.b)
+            events = EventSampler.of(each.describer, some.a, some.b).rows(some.a, some.b)
             of_events = np.diff(events.starts), events.features.astype(np.float16), events.weights
             targets = log_odds[kept], is_true[kept], each.stress / chance[kept]
             reuse = np.full(len(some), each.reuse, np.float32)

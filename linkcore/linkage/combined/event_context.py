@@ -54,13 +54,14 @@ class EventSample:
     """For each person, from 0 to 1. A service that records a whole town as one point gives 1."""
 
 
-def sample_events(describer: Describer) -> tuple[EventSample, ...]:
+def sample_events(describer: Describer, people: tuple[Ints, Ints]) -> tuple[EventSample, ...]:
+    """For each file. Anyone who is not among its `people` gets no events."""
     traces = describer.traces
     visitors, occasions = _visitors(traces), _occasions(traces)
     samples = []
     for i, side in enumerate(describer.sides):
         places, events = side.traces
-        event, weights = _draw(side)
+        event, weights = _draw(side, people[i])
         person, spot = owners(events.starts)[event], events.spot[event]
         at_spot, in_town = visitors[[0, 2], i][:, places.spot]
         coarseness = np.add.reduceat(places.share * (at_spot - 1) / in_town, places.starts[:-1])
@@ -83,11 +84,13 @@ def sample_events(describer: Describer) -> tuple[EventSample, ...]:
         context = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)
         context += np.array(list(FLOORS.values()), np.float32)
         starts = np.searchsorted(event, events.starts)
-        samples.append(EventSample(starts, event, weights, np.log(context), coarseness))
+        samples.append(
+            EventSample(starts, event, weights, np.log(context, out=context), coarseness)
+        )
     return tuple(samples)
 
 
-def _draw(side: Side) -> tuple[Ints, Floats]:
+def _draw(side: Side, people: Ints) -> tuple[Ints, Floats]:
     """Systematic sampling. Each weight is divided by the event's chance of being drawn."""
     events = side.traces.events
     person, first = owners(events.starts), events.starts[:-1]
@@ -100,6 +103,7 @@ def _draw(side: Side) -> tuple[Ints, Floats]:
     held = np.cumsum(tickets)
     held -= (held[first] - tickets[first])[person] - 2048
     chosen = np.flatnonzero(held // 4096 > (held - tickets) // 4096)
+    chosen = chosen[np.isin(person[chosen], people)]
     share, areas = share[chosen], side.nearness[events.place[chosen], 3]
     pools = np.stack([share, share / areas, events.weight[chosen] / 4], axis=1)
     pools /= tickets[chosen, None] / 4096

@@ -82,14 +82,14 @@ def summed_inputs(sums: Floats, log_ratio: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class EventSampler:
-    """Describes the sampled events of any pair."""
+    """Describes the sampled events of pairs of the people whom it was made for."""
 
     describer: Describer
     samples: tuple[EventSample, ...]
 
     @classmethod
-    def of(cls, describer: Describer) -> "EventSampler":
-        return cls(describer, sample_events(describer))
+    def of(cls, describer: Describer, a: Ints, b: Ints) -> "EventSampler":
+        return cls(describer, sample_events(describer, (a, b)))
 
     def rows(self, a: Ints, b: Ints) -> EventRows:
         swap, people = self.describer.busier_first(a, b), (a, b)
@@ -131,7 +131,8 @@ def corrections(
     """What to add to each pair's log likelihood ratio."""
     if not len(a):
         return np.zeros(0)
-    shared, blocks = (EventSampler.of(describer), model), in_blocks(_PAIRS_AT_ONCE, a, b, log_ratio)
+    shared = EventSampler.of(describer, a, b), model
+    blocks = in_blocks(_PAIRS_AT_ONCE, a, b, log_ratio)
     return np.concatenate(map_anywhere(_correct, shared, blocks, "Comparing doubtful pairs"))
 
 
