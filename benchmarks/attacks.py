@@ -1,6 +1,6 @@
 """Correct links and time of the paper's four attacks on real pairs of files.
 
-python benchmarks/attacks.py DATA_FOLDER
+python -m benchmarks.attacks DATA_FOLDER
 
 The folder holds fs_tw, fb_tw and fs_fb, each with a.parquet, b.parquet and truth.csv.
 """
@@ -40,8 +40,12 @@ def measure(folder: Path) -> list[dict[str, object]]:
     return rows
 
 
-if __name__ == "__main__":
-    table = pd.DataFrame([row for pair in PAIRS for row in measure(Path(sys.argv[1], pair))])
+def main(folders: list[Path]) -> None:
+    table = pd.DataFrame([row for folder in folders for row in measure(folder)])
     print("1 km cells, 4,096 time bins")
     print(table.to_string(index=False), end="\n\n")
     print(table.groupby("attack", sort=False)[["correct", "at 90% precision"]].sum().to_string())
+
+
+if __name__ == "__main__":
+    main([Path(sys.argv[1], pair) for pair in PAIRS])

@@ -1,6 +1,6 @@
 """Identifiability against NetworkX, and the shortest-path kernel against grakel.
 
-python benchmarks/graphs_speed.py
+python -m benchmarks.graphs_speed
 
 The people are synthetic. Times are CPU seconds over all threads, after compilation. NetworkX and
 grakel are handed finished graphs, while Linkcore's time for the curves includes making them.

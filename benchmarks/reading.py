@@ -1,6 +1,6 @@
 """Times the reader against pandas reading and sorting shuffled files.
 
-Run: python benchmarks/reading.py
+python -m benchmarks.reading
 """
 
 import argparse
@@ -76,14 +76,14 @@ def write(path: Path, rows: int, form: str | None, id_form: str) -> None:
         pyarrow.parquet.write_table(table(rows, form, id_form), path)
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv-rows", type=int, default=10_000_000)
     parser.add_argument("--parquet-rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=5, help="each side's fastest run counts")
     parser.add_argument("--only", choices=FORMS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the files for next time")
-    args = parser.parse_args()
+    args = parser.parse_args(words)
     print("| File | Rows | Linkcore | pandas | Ratio | Peak bytes a row |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in [args.only] if args.only else FORMS:

@@ -1,6 +1,6 @@
 """Worst-case risk: agreement with fastmob, and the processor time of both.
 
-python benchmarks/unicity.py [PEOPLE ...]
+python -m benchmarks.unicity [PEOPLE ...]
 
 It needs fastmob 0.3.2. Both get the middles of the cells of a simulated town. Above 400 people,
 fastmob is run on a sample of targets, and its time beyond loading is scaled up to everyone.

@@ -59,8 +59,8 @@ def run_shell(line, capsys):
             assert json.loads(printed) if "--json" in options else printed.strip()
         case ["linkcore", *options]:
             build_parser().parse_args(options)
-        case ["python", script, *_] if script.startswith("benchmarks/"):
-            assert (ROOT / script).is_file(), line
+        case ["python", "-m", module, *_] if module.startswith(("benchmarks.", "training.")):
+            assert (ROOT / f"{module.replace('.', '/')}.py").is_file(), line
         case _:
             assert line.startswith(f"{GET_UV} && build/uv/bin/uv run "), line
             assert GET_UV in text_of(".ci/run")

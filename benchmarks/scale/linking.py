@@ -1,6 +1,6 @@
 """Linking large files, beside plain ways of doing part of the job.
 
-python benchmarks/scale/linking.py SCRATCH_FOLDER [city] [dense] [country]
+python -m benchmarks.scale.linking SCRATCH_FOLDER [city] [dense] [country]
 """
 
 import json
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from timing import LINKCORE, run, town
 
 import linkcore
+from benchmarks.scale.timing import LINKCORE, run, town
 from linkcore.linkage.paper.visits import with_values
 
 PANDAS = """
@@ -32,12 +32,12 @@ def link(folder: Path, *flags: object):
     return cost, json.loads(cost.output)["correct"]
 
 
-def city(scratch: Path) -> None:
-    folder = town(100_000, scratch)
+def city(scratch: Path, people: int = 100_000) -> None:
+    folder = town(people, scratch)
     plain = float(
         run(sys.executable, "-c", PANDAS, folder / "a.parquet", folder / "b.parquet").output
     )
-    print(f"100,000 a side. pandas reads and sorts both files in {plain:.2f} s")
+    print(f"{people:,} a side. pandas reads and sorts both files in {plain:.2f} s")
     for flags in (["poisson"], ["poisson", "--exact"], ["combined"]):
         cost, correct = link(folder, "--attack", *flags)
         print(
@@ -46,9 +46,9 @@ def city(scratch: Path) -> None:
         )
 
 
-def dense(scratch: Path) -> None:
+def dense(scratch: Path, people: int = 20_000) -> None:
     """The plain way is given the bins and the fitted parameters; ours has to find them."""
-    a, b = (linkcore.read(town(20_000, scratch) / f"{side}.parquet") for side in "ab")
+    a, b = (linkcore.read(town(people, scratch) / f"{side}.parquet") for side in "ab")
     linkcore.link(a, b, "poisson")
     start = time.perf_counter()
     linkage = linkcore.link(a, b, "poisson")
@@ -61,16 +61,18 @@ def dense(scratch: Path) -> None:
     shared = (with_values(first, bonus[first.indices]) @ second.T).toarray()
     best = shared[linear_sum_assignment(shared, maximize=True)].sum()
     plain = time.perf_counter() - start
-    print(f"20,000 a side. Sparse product and dense assignment: {plain:.1f} s, weight {best:,.4f}")
+    print(
+        f"{people:,} a side. Sparse product and dense assignment: {plain:.1f} s, weight {best:,.4f}"
+    )
     total = shared[linkage.a, linkage.b].sum()
     print(
         f"  poisson: {ours:.2f} s, weight {total:,.4f}, {plain / ours:.1f} times faster", flush=True
     )
 
 
-def country(scratch: Path) -> None:
-    cost, correct = link(town(1_000_000, scratch), "--attack", "poisson")
-    print(f"1,000,000 a side. poisson: {cost}, {correct:,} correct")
+def country(scratch: Path, people: int = 1_000_000) -> None:
+    cost, correct = link(town(people, scratch), "--attack", "poisson")
+    print(f"{people:,} a side. poisson: {cost}, {correct:,} correct")
 
 
 if __name__ == "__main__":

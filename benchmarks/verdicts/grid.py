@@ -1,6 +1,6 @@
 """Each attacker's count over a grid of plans, beside that of version 0.1.0.
 
-usage: python benchmarks/verdicts/grid.py [DATA]
+python -m benchmarks.verdicts.grid [DATA]
 
 counts_of_0.1.0.csv has the counts of the release before the likelihood attacker, with the low end
 of each 95% interval. Without DATA, only the samples are run.
