@@ -61,9 +61,7 @@ def dense(scratch: Path, people: int = 20_000) -> None:
     shared = (with_values(first, bonus[first.indices]) @ second.T).toarray()
     best = shared[linear_sum_assignment(shared, maximize=True)].sum()
     plain = time.perf_counter() - start
-    print(
-        f"{people:,} a side. Sparse product and dense assignment: {plain:.1f} s, weight {best:,.4f}"
-    )
+    print(f"{people:,} a side. Dense assignment: {plain:.1f} s, weight {best:,.4f}")
     total = shared[linkage.a, linkage.b].sum()
     print(
         f"  poisson: {ours:.2f} s, weight {total:,.4f}, {plain / ours:.1f} times faster", flush=True

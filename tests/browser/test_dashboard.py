@@ -94,6 +94,9 @@ def test_uploads_reach_every_page_where_hostile_text_stays_text_and_nothing_leav
         assert visitor.errors() == [], screen.title
         markup = visitor.page.locator('img[src*="bait"], a[*|href*="bait"]')
         assert markup.count() == 0, screen.title
+        if screen.name == "what_if":  # only a release that exposes people has ids in its report
+            visitor.page.get_by_text("Traces", exact=True).click()
+            visitor.wait_until_idle()
         if screen.name == "report":
             report = download_report(visitor)
     assert visitor.page.evaluate("window.ran") is None
