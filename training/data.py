@@ -50,7 +50,7 @@ def weights_to_fit(attack: str) -> list[tuple[str, tuple[int, ...]]]:
 
 def read_pair(folder: Path) -> Pair:
     a, b = (linkcore.read(folder / f"{side}.parquet") for side in "ab")
-    return Pair.of(Study(a, b, linkcore.read_truth(folder / "truth.csv", a, b)))
+    return Pair.of(Study(a, b, linkcore.read_truth(folder / "truth.csv", a, b, complete=True)))
 
 
 def load(folder: Path) -> RealData:

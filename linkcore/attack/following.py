@@ -5,8 +5,8 @@ from scipy.spatial import KDTree
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.geometry import EARTH_RADIUS_M, unit_vectors
+from linkcore.core.hashing import fingerprints
 from linkcore.core.runs import best_of_each
-from linkcore.records.tie_breaks import fingerprints
 from linkcore.release.publication import Counts
 
 _NEAREST = 8

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array, hstack
 
-from linkcore.attack.evidence import affordable, best_profiles, log_likelihoods
-from linkcore.core.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.cache import kept_with_first
+from linkcore.linkage.engine.blocking import affordable, best_columns
 from linkcore.records.binning import count_matrix, places_of
 from linkcore.records.build import regroup
 from linkcore.records.table import HOUR_US, Records
@@ -75,9 +75,10 @@ def _regrouped(
     seen, groups = visits.sqrt(), group.max() + 1
     moving, staying = np.flatnonzero(may_move), np.flatnonzero(~may_move)
     members = csr_array((np.ones(len(staying)), (group[staying], staying)), (groups, len(group)))
-    weights = log_likelihoods(members @ seen, seen.sum(axis=0) / seen.sum(), 1, _PRIOR_VISITS)
+    weights = _log_ratios(members @ seen, seen.sum(axis=0) / seen.sum())
     budget = _PAIRS_ANYWAY + _PAIRS_PER_VISIT * seen.nnz
-    found = best_profiles(seen[moving], weights, _CHOICES, budget, rng)
+    tie_keys = rng.permutation(len(moving)), rng.permutation(groups)
+    found = best_columns(seen[moving], weights, tie_keys, _CHOICES, budget)
     row, choice = np.nonzero(found.columns >= 0)
     wanted = period[moving[row]] * groups + found.columns[row, choice]
     seats, seat = np.unique(wanted, return_inverse=True)
@@ -88,6 +89,17 @@ def _regrouped(
     moved = group.copy()
     moved[moving[mover]] = seats[taken - len(moving)] % groups
     return moved
+
+
+def _log_ratios(visits: csr_array, crowd: Floats) -> csr_array:
+    """What a visit says for each group, by how much more of the group is there than of the crowd.
+
+    Every group is given some visits elsewhere, so that a thin one claims little.
+    """
+    weights = visits.astype(float)
+    share = weights.data / np.repeat(weights.sum(axis=1) + _PRIOR_VISITS, np.diff(weights.indptr))
+    weights.data = np.log1p(share / crowd[weights.indices])
+    return weights
 
 
 def _visits(records: Records, blur_m: float) -> csr_array:

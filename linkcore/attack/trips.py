@@ -11,10 +11,10 @@ from linkcore.attack.auxiliary import Auxiliary
 from linkcore.attack.categories import joint_categories
 from linkcore.attack.transitions import place_transitions, time_transitions
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.hashing import Words, fingerprints
 from linkcore.core.runs import best_of_each, expand_runs, opens_run, rank_within
 from linkcore.records.joining import concatenate, in_time_order
 from linkcore.records.table import Records
-from linkcore.records.tie_breaks import Words, fingerprints
 from linkcore.release.channel import Channel
 from linkcore.release.publication import Traces, Trips
 

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Ints
+from linkcore.core.hashing import scramble
 from linkcore.core.runs import positions_within, starts_of
 from linkcore.graphs.networks import Graphs
 
@@ -25,15 +26,6 @@ def isomorphism_classes(graphs: Graphs) -> Ints:
     if len(alike):
         classes[alike] = alike[_exact_classes(graphs.take(alike))]
     return classes
-
-
-def scramble(values: Ints) -> Ints:
-    """A one-to-one mixing of 64-bit numbers, so that sums of them can stand for multisets."""
-    mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for odd in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
-        mixed ^= mixed >> np.uint64(30)
-        mixed *= np.uint64(odd)
-    return mixed ^ (mixed >> np.uint64(31))
 
 
 def run_hashes(hashes: Ints, starts: Ints) -> Ints:

@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack, vstack
 
 from linkcore.core.arrays import Ints, compiled
+from linkcore.core.hashing import scramble
 from linkcore.core.parallel import map_blocks
-from linkcore.graphs.isomorphism import scramble, unweighted
+from linkcore.graphs.isomorphism import unweighted
 from linkcore.graphs.networks import Graphs
 from linkcore.records.binning import tally
 

@@ -7,8 +7,9 @@ so that a longer record changes their noise more than their value.
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.hashing import scramble
 from linkcore.core.runs import positions_within
-from linkcore.graphs.isomorphism import run_hashes, scramble, unweighted
+from linkcore.graphs.isomorphism import run_hashes, unweighted
 from linkcore.graphs.networks import Graphs
 
 _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])

@@ -9,9 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from linkcore.core.arrays import Flags, Ints
 from linkcore.core.cache import kept_with_first
+from linkcore.core.hashing import Words
 from linkcore.core.runs import opens_run
 from linkcore.records.table import Records
-from linkcore.records.tie_breaks import Words, row_fingerprints
+from linkcore.records.tie_breaks import row_fingerprints
 
 _LEAST_SHARED_ROWS = 5
 _LEAST_SHARED = 0.8

@@ -4,33 +4,10 @@ Ties must not be settled by row order: two files sorted alike would look perfect
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linkcore.core.arrays import Ints
+from linkcore.core.hashing import Words, fingerprints, scramble
 from linkcore.records.table import Records
-
-Words = NDArray[np.uint64]
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
-def mixed(values: np.ndarray) -> Words:
-    """64-bit values, scrambled so that near ones have nothing in common."""
-    words = values.view(np.uint64).copy()
-    for _ in range(2):
-        words *= _ODD
-        words ^= words >> np.uint64(29)
-    return words
-
-
-def fingerprints(*columns: np.ndarray) -> Words:
-    """Equal for rows that are equal in all of these columns of numbers."""
-    words = np.full(len(columns[0]), _ODD)  # not 0, or a row of zeros would add nothing to a sum
-    for column in columns:
-        words = mixed(
-            words + (column if column.itemsize == 8 else column.astype(np.int64)).view(np.uint64)
-        )
-    return words
 
 
 def row_fingerprints(records: Records) -> Words:
@@ -50,5 +27,5 @@ def tie_break_keys(records: Records, seed: int, side: int) -> Ints:
     identical records are ranked at random.
     """
     rng = np.random.default_rng([seed, side])
-    salted = mixed(trace_fingerprints(records) ^ rng.integers(2**63, dtype=np.uint64))
+    salted = scramble(trace_fingerprints(records) ^ rng.integers(2**63, dtype=np.uint64))
     return np.argsort(np.lexsort((rng.random(records.people), salted)))

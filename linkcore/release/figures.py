@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.arrays import Flags, Ints
+from linkcore.core.hashing import Words, fingerprints
 from linkcore.records.table import Column, Records
-from linkcore.records.tie_breaks import Words, fingerprints
 from linkcore.records.zoning import Squares, Zoning
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.core.geometry import offset
+from linkcore.core.hashing import fingerprints
 from linkcore.core.runs import distinct_rows, opens_run
 from linkcore.records.areas import Grid
 from linkcore.records.binning import coordinates
@@ -21,7 +22,6 @@ from linkcore.records.joining import concatenate
 from linkcore.records.local_time import wall_clock
 from linkcore.records.moves import moves_between, trips_in
 from linkcore.records.table import HOUR_US, Records
-from linkcore.records.tie_breaks import fingerprints
 from linkcore.records.zones import Zones
 from linkcore.records.zoning import Squares
 from linkcore.release.channel import Channel

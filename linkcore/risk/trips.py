@@ -13,12 +13,13 @@ from linkcore.attack.trips import Matches, join_trips, match_ends
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.core.geometry import distance_m
+from linkcore.core.hashing import Words, fingerprints
 from linkcore.core.runs import best_of_each
 from linkcore.linkage.evaluation import precise_run
 from linkcore.records.build import take_rows
 from linkcore.records.moves import trips_in
 from linkcore.records.table import Records
-from linkcore.records.tie_breaks import Words, fingerprints, row_fingerprints
+from linkcore.records.tie_breaks import row_fingerprints
 from linkcore.release.kinds.groups import people_in, people_sharing
 from linkcore.release.settings import RiskSettings
 from linkcore.risk import knowledge

@@ -6,10 +6,10 @@ import numpy as np
 
 from linkcore.attack.addresses import shown_addresses
 from linkcore.core.arrays import Flags
+from linkcore.core.hashing import fingerprints
 from linkcore.graphs.analysis import unique_graph_count
 from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, count_matrix
-from linkcore.records.tie_breaks import fingerprints
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count
 from linkcore.risk.holders import Holders, bin_of_records, index_holders

@@ -7,8 +7,8 @@ remaining items together, or the best of them at their most effective, cannot be
 import numpy as np
 
 from linkcore.core.arrays import Flags, Ints, compiled
+from linkcore.core.hashing import fingerprints
 from linkcore.core.parallel import map_blocks
-from linkcore.records.tie_breaks import fingerprints
 from linkcore.risk.holders import Holders, Words, ones
 
 _BLOCK = 256

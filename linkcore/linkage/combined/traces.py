@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.hashing import scramble
 from linkcore.core.parallel import map_blocks, report_progress
 from linkcore.core.runs import expand_runs, opens_run, rank_within, starts_of
 from linkcore.linkage.combined.spots import MOST_PLACES, Spots, find_spots
 from linkcore.records.binning import number_pairs, number_values, tally
 from linkcore.records.build import take_rows
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Records
-from linkcore.records.tie_breaks import mixed, tie_break_keys
+from linkcore.records.tie_breaks import tie_break_keys
 
 SCALES_M = np.array([40, 150, 500, 1500, 5000, 20_000, 100_000, 600_000], np.float32)
 """The distances at which two positions are compared."""
@@ -126,7 +127,7 @@ def _traces(records: Records, spot: Ints, spots: Spots) -> Traces:
 
     kept = np.ones(len(heads), bool)
     over = np.flatnonzero(np.bincount(person[heads])[person[heads]] > MOST_PLACES)
-    merit = days[over] + mixed(spot[heads[over]].astype(np.int64)) / 2.0**64
+    merit = days[over] + scramble(spot[heads[over]].astype(np.int64)) / 2.0**64
     kept[over] = rank_within(person[heads[over]], -merit) < MOST_PLACES
     if not kept.all():
         placed = np.flatnonzero(kept[place])

@@ -7,6 +7,8 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints, compiled
 
 _ROUNDS = 40
+_SETTLED = 1e-3
+"""In links: the beliefs have settled once their sum moves by less."""
 _DOUBT = 0.004
 """A prior for no overlap at all: this share of people may look linked and yet prove none."""
 _GREATEST_LOG_ODDS = 24.0
@@ -51,9 +53,12 @@ def given_rivals(log_odds: Floats, a: Ints, b: Ints, people: tuple[int, int]) ->
     np.maximum.at(excess, a, log_odds - _GREATEST_EXPONENT)
     odds = np.exp(np.maximum(log_odds - excess[a], -_GREATEST_EXPONENT))
     free_a, free_b = np.ones(len(a)), np.ones(len(a))
+    totals = [-1.0]
     for _ in range(_ROUNDS):
-        _pass_messages(odds, a, people[0], free_b, free_a)
-        _pass_messages(odds, b, people[1], free_a, free_b)
+        by_a = _pass_messages(odds, a, people[0], free_b, free_a)
+        totals.append(_pass_messages(odds, b, people[1], free_a, free_b))
+        if max(abs(totals[-1] - by_a), abs(totals[-1] - totals[-2])) < _SETTLED:
+            break
     return np.log(odds) + np.log(free_a) + np.log(free_b)
 
 

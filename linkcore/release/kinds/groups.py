@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from linkcore.core.arrays import Ints
+from linkcore.core.hashing import Words
 from linkcore.core.runs import distinct
-from linkcore.records.tie_breaks import Words
 
 
 def people_in(group: Ints, person: Ints, groups: int = 0) -> Ints:

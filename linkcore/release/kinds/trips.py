@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.records.tie_breaks import fingerprints
+from linkcore.core.hashing import fingerprints
 from linkcore.release.draft import Draft
 from linkcore.release.kinds.groups import people_sharing
 from linkcore.release.kinds.traces import as_published

@@ -11,10 +11,10 @@ from scipy.sparse import csr_array
 from linkcore.core.arrays import Ints
 from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import offset
+from linkcore.core.hashing import scramble
 from linkcore.core.runs import distinct, rank_within
 from linkcore.records.calendars import WEEK_US, Period
 from linkcore.records.table import HOUR_US, Column
-from linkcore.records.tie_breaks import mixed
 from linkcore.records.zones import Zones
 from linkcore.records.zoning import Squares, TowerAreas
 from linkcore.release.channel import Calendar
@@ -35,7 +35,7 @@ def _popular(
     votes = regrouped(events, column, len(values)).astype(float).sqrt()
     voter = np.repeat(np.arange(votes.shape[0]), np.diff(votes.indptr))
     # A person's ties are settled by the keys themselves, which no other person can change.
-    tie_break = mixed(pd.util.hash_array(np.asarray(values)))[votes.indices] / 2.0**80
+    tie_break = scramble(pd.util.hash_array(np.asarray(values)))[votes.indices] / 2.0**80
     votes.data *= rank_within(voter, tie_break - votes.data) < most
     votes.eliminate_zeros()
     return np.sort(np.asarray(values)[budget.select(votes, most, share)])
@@ -87,7 +87,7 @@ def choose_values(budget: Budget, tally: Tally, events: csr_array) -> tuple[Colu
     if not kept:
         return ()
     hashes = (pd.util.hash_array(column.labels)[column.codes] for column in kept)
-    keys = sum((mixed(values + np.uint64(i)) for i, values in enumerate(hashes)), np.uint64(0))
+    keys = sum((scramble(values + np.uint64(i)) for i, values in enumerate(hashes)), np.uint64(0))
     values, first = np.unique(keys, return_index=True)
     rows = first[np.isin(values, _popular(budget, events, np.asarray(keys), 8, 0.12))]
     return tuple(column.take(rows) for column in kept)

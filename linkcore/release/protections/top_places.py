@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from linkcore.core.arrays import Flags
+from linkcore.core.hashing import scramble
 from linkcore.core.runs import rank_within
 from linkcore.records.binning import DEFAULT_CELL_M, number_pairs
 from linkcore.records.table import Records
-from linkcore.records.tie_breaks import mixed
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
 
@@ -23,7 +23,9 @@ def _away_from_top_places(count: int, cell_m: float, records: Records) -> Flags:
     (visited,), person, _ = number_pairs([records.person], [Draft.of(records, {}).places(cell_m)])
     first_us = np.full(len(person), np.iinfo(np.int64).max)
     np.minimum.at(first_us, visited, records.time_us)
-    return rank_within(person, mixed(first_us) / 2.0**65 - np.bincount(visited))[visited] >= count
+    return (
+        rank_within(person, scramble(first_us) / 2.0**65 - np.bincount(visited))[visited] >= count
+    )
 
 
 PROTECTION = Protection(
