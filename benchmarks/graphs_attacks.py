@@ -16,13 +16,13 @@ import pandas as pd
 
 import linkcore
 from linkcore.core.arrays import Ints
-from linkcore.graphs.identifiability import measure_identifiability
-from linkcore.graphs.kernels import PROFILE
+from linkcore.graphs.identity.identifiability import measure_identifiability
+from linkcore.graphs.matching.kernels import PROFILE
+from linkcore.graphs.matching.ranking import Ranks, true_ranks
+from linkcore.graphs.matching.threat import PrivacyLoss, measure_privacy_loss, split_threat
 from linkcore.graphs.networks import GraphSettings
-from linkcore.graphs.profile import compare_profiles
-from linkcore.graphs.profile_weights import load_profile_weights
-from linkcore.graphs.ranking import Ranks, true_ranks
-from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat
+from linkcore.graphs.profile.attack import compare_profiles
+from linkcore.graphs.profile.weights import load_profile_weights
 from linkcore.graphs.visits import find_walks
 from linkcore.records.table import Records
 from training.data import FOLDS, NO_FOLD, load

@@ -15,8 +15,8 @@ import networkx as nx
 import numpy as np
 from grakel import ShortestPath
 
-from linkcore.graphs.identifiability import measure_identifiability
-from linkcore.graphs.kernels import as_grakel, compare_graphs
+from linkcore.graphs.identity.identifiability import measure_identifiability
+from linkcore.graphs.matching.kernels import as_grakel, compare_graphs
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks, rank_places
 

@@ -20,7 +20,7 @@ from fastmob.privacy import location_risk, location_time_risk
 import linkcore
 from linkcore.core.geometry import cell_centres, cell_keys
 from linkcore.records.table import Records
-from linkcore.risk.unicity import measure_unicity
+from linkcore.risk.uniqueness.unicity import measure_unicity
 
 CASES = ((250.0, None), (10_000.0, None), (250.0, "Hour"), (10_000.0, "Day"))
 WINDOWS_MIN = {None: None, "Hour": 60, "Day": 1440}

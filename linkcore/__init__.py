@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from linkcore.linkage.evaluation import evaluate
     from linkcore.report.handover import write_release, write_report
     from linkcore.risk.review import assess
-    from linkcore.risk.unicity import measure_unicity
+    from linkcore.risk.uniqueness.unicity import measure_unicity
     from linkcore.simulation.town import simulate_town
 
 _MODULES = {
@@ -30,7 +30,7 @@ _MODULES = {
     "evaluate": "linkage.evaluation",
     "link": "api",
     "load_sample": "io.samples",
-    "measure_unicity": "risk.unicity",
+    "measure_unicity": "risk.uniqueness.unicity",
     "mobility_graphs": "graphs.analysis",
     "on_cluster": "core.cluster",
     "read": "api",

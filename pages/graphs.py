@@ -1,6 +1,6 @@
 """Mobility graphs: with map and clock removed, does the shape of a routine identify people?"""
 
-from linkcore.graphs.identifiability import measure_identifiability
+from linkcore.graphs.identity.identifiability import measure_identifiability
 from linkcore.graphs.visits import Visits, find_visits
 from linkcore.ui.graphs import attacks, shapes
 from linkcore.ui.graphs.controls import graph_controls

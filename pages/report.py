@@ -4,8 +4,8 @@ import streamlit as st
 
 from linkcore.core.paths import ASSETS_DIR
 from linkcore.release.plan import plan_text
+from linkcore.risk.explanation.wording import lead_sentence
 from linkcore.risk.review import Review
-from linkcore.risk.wording import lead_sentence
 from linkcore.ui.report import context, handover
 from linkcore.ui.shared.banner import verdict_banner
 from linkcore.ui.shared.page import friendly_errors, headline, link_to, start_page, working

@@ -6,7 +6,7 @@ import json
 import pandas as pd
 
 import linkcore
-from linkcore.records.zoning import Squares
+from linkcore.records.space.zoning import Squares
 from linkcore.release.export import export_bytes
 from linkcore.release.method import Method
 from linkcore.release.protections import Protections

@@ -113,8 +113,8 @@ def test_only_the_dashboard_imports_streamlit():
 
 
 def test_no_attack_can_reach_the_truth():
-    reached = reachable_from(["linkcore.linkage.attacks", "linkcore.graphs.kernels"])
-    assert {"linkcore.linkage.combined.attack", "linkcore.graphs.profile"} <= reached
+    reached = reachable_from(["linkcore.linkage.attacks", "linkcore.graphs.matching.kernels"])
+    assert {"linkcore.linkage.combined.attack", "linkcore.graphs.profile.attack"} <= reached
     scorers = {"linkcore.linkage.evaluation", "linkcore.records.study", "linkcore.io.truth"}
     assert scorers <= set(FILES)
     assert not reached & scorers

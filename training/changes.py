@@ -7,9 +7,9 @@ import numpy as np
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.geometry import offset
 from linkcore.core.runs import opens_run
-from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, coordinates
 from linkcore.records.build import build_records, take_rows
+from linkcore.records.space.areas import Grid
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, Records
 from training.data import Pair
 

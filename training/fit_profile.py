@@ -15,10 +15,10 @@ import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.network import Network, on_one_blas_thread
-from linkcore.graphs.embedding import fit_embedding
 from linkcore.graphs.networks import GraphSettings, build_graphs
-from linkcore.graphs.profile_weights import network_inputs, save_profile_weights
-from linkcore.graphs.traits import by_weight_alone, measure_traits
+from linkcore.graphs.profile.embedding import fit_embedding
+from linkcore.graphs.profile.traits import by_weight_alone, measure_traits
+from linkcore.graphs.profile.weights import network_inputs, save_profile_weights
 from linkcore.graphs.visits import find_visits, split_visits
 from linkcore.records.table import Records
 from linkcore.simulation.journeys import Tracker

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.stats import mannwhitneyu
 
 import linkcore
-from linkcore.attack.membership import Probes, membership_scores
+from linkcore.attack.counted.membership import Probes, membership_scores
 from linkcore.records.binning import Resolution, bin_records
 from linkcore.records.table import Records
 

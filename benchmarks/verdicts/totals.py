@@ -14,8 +14,8 @@ import pandas as pd
 
 import linkcore
 from linkcore.core.geometry import DEGREE_M
+from linkcore.records.space.zoning import Squares
 from linkcore.records.table import Records
-from linkcore.records.zoning import Squares
 
 CELLS, REACH_M = Squares(1000), 32_000
 

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from linkcore.attack.auxiliary import Auxiliary
-from linkcore.attack.categories import joint_categories
-from linkcore.attack.transitions import place_transitions, time_transitions
+from linkcore.attack.likelihood.categories import joint_categories
+from linkcore.attack.likelihood.transitions import place_transitions, time_transitions
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.hashing import Words, fingerprints
 from linkcore.core.runs import best_of_each, expand_runs, opens_run, rank_within

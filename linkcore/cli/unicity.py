@@ -38,7 +38,7 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     from linkcore.io.write import write_table
     from linkcore.records.binning import DEFAULT_CELL_M
-    from linkcore.risk.unicity import measure_unicity
+    from linkcore.risk.uniqueness.unicity import measure_unicity
     from linkcore.risk.verdict import ONE_OFF_IDS, has_one_off_ids
 
     records = read_file(args.file, args)

@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from linkcore.release.publication import Counts
-from linkcore.risk import wording
 from linkcore.risk.counts import Count
+from linkcore.risk.explanation import wording
 from linkcore.risk.review import Review
-from linkcore.risk.usefulness import describe_usefulness
+from linkcore.risk.usefulness.measures import describe_usefulness
 
 
 def figures(review: Review) -> dict[str, Any]:

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from linkcore.core.arrays import Floats, Ints
 from linkcore.figures import theme
 from linkcore.figures.theme import NEUTRAL, new_figure, translucent
-from linkcore.graphs.identifiability import Classes, Identifiability
-from linkcore.graphs.kernels import KERNELS, PROFILE
-from linkcore.graphs.threat import PrivacyLoss
+from linkcore.graphs.identity.identifiability import Classes, Identifiability
+from linkcore.graphs.matching.kernels import KERNELS, PROFILE
+from linkcore.graphs.matching.threat import PrivacyLoss
 
 KERNEL_COLOURS = {
     "degree": theme.OLIVE,

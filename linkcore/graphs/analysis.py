@@ -5,16 +5,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from linkcore.core.errors import InputError, SettingsError, check_seed
-from linkcore.graphs.identifiability import (
+from linkcore.graphs.identity.identifiability import (
     DEFAULT_MAX_N,
     Identifiability,
     classify,
     measure_identifiability,
 )
-from linkcore.graphs.kernels import KERNELS, kernel_named
+from linkcore.graphs.matching.kernels import KERNELS, kernel_named
+from linkcore.graphs.matching.threat import (
+    PrivacyLoss,
+    measure_privacy_loss,
+    split_threat,
+    two_file_threat,
+)
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings, build_graphs
 from linkcore.graphs.statistics import GraphStatistics, describe_graphs
-from linkcore.graphs.threat import PrivacyLoss, measure_privacy_loss, split_threat, two_file_threat
 from linkcore.graphs.visits import find_visits, find_walks
 from linkcore.records.binning import DEFAULT_CELL_M
 from linkcore.records.study import Truth

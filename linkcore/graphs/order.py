@@ -10,7 +10,7 @@ from scipy.special import chdtrc
 
 from linkcore.core.arrays import Ints
 from linkcore.core.runs import positions_within
-from linkcore.graphs.isomorphism import unweighted
+from linkcore.graphs.identity.isomorphism import unweighted
 from linkcore.graphs.networks import MOST_PLACES, GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks
 

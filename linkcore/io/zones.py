@@ -11,7 +11,7 @@ from linkcore.core.errors import InputError
 from linkcore.io.formats.geographic import offline_gdal
 from linkcore.io.outputs import FilePath
 from linkcore.io.source import Upload, name_of, path_of
-from linkcore.records.zones import Zones
+from linkcore.records.space.zones import Zones
 
 _NAME_PROPERTIES = ("zone", "id", "name")
 _STARTS = (b"{", b"SQLite format 3", b"PK", b"\x00\x00\x27\x0a")

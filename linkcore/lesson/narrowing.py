@@ -8,7 +8,7 @@ import numpy as np
 from linkcore.core.arrays import Flags
 from linkcore.lesson.town import SEED, from_centre_km, town
 from linkcore.records.binning import Resolution, bin_records
-from linkcore.risk.unicity import measure_unicity
+from linkcore.risk.uniqueness.unicity import measure_unicity
 
 SIGHTINGS = 4
 VAGUE = Resolution(cell_m=1000, window_min=24 * 60)

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from linkcore.core.arrays import Ints
-from linkcore.graphs.identifiability import classify
+from linkcore.graphs.identity.identifiability import classify
+from linkcore.graphs.matching.shape_match import rank_by_shape
 from linkcore.graphs.networks import GraphSettings, build_graphs
-from linkcore.graphs.shape_match import rank_by_shape
 from linkcore.graphs.visits import find_visits
 from linkcore.lesson.town import DAYS, SEED, from_centre_km, town
 from linkcore.records.binning import DEFAULT_CELL_M, assign_places

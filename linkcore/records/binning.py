@@ -14,7 +14,7 @@ from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.geometry import cell_centres, cell_keys
 from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import distinct
-from linkcore.records.areas import Coverage
+from linkcore.records.space.areas import Coverage
 from linkcore.records.table import MINUTE_US, Records
 
 DEFAULT_CELL_M = 500.0

@@ -8,8 +8,8 @@ import pandas as pd
 
 from linkcore.core.arrays import Flags, Ints, Texts
 from linkcore.core.errors import InputError
+from linkcore.records.space.zones import Zones
 from linkcore.records.table import Records
-from linkcore.records.zones import Zones
 
 
 @dataclass(frozen=True, eq=False)

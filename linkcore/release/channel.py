@@ -13,8 +13,8 @@ import numpy as np
 
 from linkcore.core.arrays import Flags, Floats, Ints, Texts
 from linkcore.records.binning import coordinates
-from linkcore.records.local_time import LocalClock
 from linkcore.records.table import Column, Records
+from linkcore.records.time.local_time import LocalClock
 
 Rule = Callable[[Records], Flags]
 """Says which rows of any file the method could publish."""

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from linkcore.core.errors import SettingsError
 from linkcore.core.units import quoted
-from linkcore.records.calendars import PERIODS
+from linkcore.records.time.calendars import PERIODS
 from linkcore.release.protections.protection import Limits
 
 RELEASE_MODELS = {

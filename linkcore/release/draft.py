@@ -9,12 +9,12 @@ import pandas as pd
 
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.errors import SettingsError
-from linkcore.records.areas import Coverage, Grid
 from linkcore.records.binning import coordinates
-from linkcore.records.local_time import find_local_clock
 from linkcore.records.moves import trips_in
 from linkcore.records.population import population_of
+from linkcore.records.space.areas import Coverage, Grid
 from linkcore.records.table import Records
+from linkcore.records.time.local_time import find_local_clock
 from linkcore.release.channel import Channel, Rule
 from linkcore.release.secret import uniform
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from linkcore.core.arrays import Ints
 from linkcore.core.errors import InputError
-from linkcore.records.areas import Grid
 from linkcore.records.build import take_rows
-from linkcore.records.calendars import Period
-from linkcore.records.local_time import wall_clock
+from linkcore.records.space.areas import Grid
 from linkcore.records.study import Previous, Study
 from linkcore.records.table import MINUTE_US, Column, Records
+from linkcore.records.time.calendars import Period
+from linkcore.records.time.local_time import wall_clock
 from linkcore.release.guarantee import Guarantee
 from linkcore.release.method import Method
 from linkcore.release.plan import parse_plan

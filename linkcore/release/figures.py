@@ -7,8 +7,8 @@ import pandas as pd
 
 from linkcore.core.arrays import Flags, Ints
 from linkcore.core.hashing import Words, fingerprints
+from linkcore.records.space.zoning import Squares, Zoning
 from linkcore.records.table import Column, Records
-from linkcore.records.zoning import Squares, Zoning
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ import pandas as pd
 
 from linkcore.core.arrays import Ints
 from linkcore.records.binning import coordinates
-from linkcore.records.calendars import Period
+from linkcore.records.space.zones import Zones
+from linkcore.records.space.zoning import Zoning
 from linkcore.records.table import Column, Records
-from linkcore.records.zones import Zones
-from linkcore.records.zoning import Zoning
+from linkcore.records.time.calendars import Period
 from linkcore.release.channel import Channel
 from linkcore.release.figures import Figures
 from linkcore.release.guarantee import Guarantee

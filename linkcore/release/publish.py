@@ -3,8 +3,8 @@
 import re
 
 from linkcore.core.errors import SettingsError
+from linkcore.records.space.zones import Zones
 from linkcore.records.table import Records
-from linkcore.records.zones import Zones
 from linkcore.release.draft import Draft
 from linkcore.release.kinds.counts import publish_counts
 from linkcore.release.kinds.traces import publish_traces

@@ -4,8 +4,8 @@ there is none. The criteria are paraphrased."""
 from dataclasses import dataclass
 from typing import Literal
 
+from linkcore.risk.explanation.wording import guarantee_sentence, in_units
 from linkcore.risk.review import Review
-from linkcore.risk.wording import guarantee_sentence, in_units
 
 
 @dataclass(frozen=True)

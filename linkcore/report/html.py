@@ -11,17 +11,17 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from linkcore.core.units import date_label, duration_label, length_label
-from linkcore.figures.attacker_bars import attacker_bars
-from linkcore.figures.risk import uniqueness_curves
+from linkcore.figures.releases.attacker_bars import attacker_bars
+from linkcore.figures.releases.uniqueness import uniqueness_curves
 from linkcore.records.table import Records
 from linkcore.release.context import RELEASE_MODELS, Context
 from linkcore.release.plan import plan_text
 from linkcore.report.criteria import answers
-from linkcore.risk import wording
-from linkcore.risk.exposed import most_exposed
+from linkcore.risk.explanation import wording
+from linkcore.risk.explanation.exposed import most_exposed
 from linkcore.risk.review import Review
-from linkcore.risk.uniqueness import POINTS
-from linkcore.risk.usefulness import describe_usefulness
+from linkcore.risk.uniqueness.summary import POINTS
+from linkcore.risk.usefulness.measures import describe_usefulness
 
 _CHART_WIDTH = 660
 

@@ -4,7 +4,7 @@ from textwrap import fill
 
 from linkcore.core.units import length_label
 from linkcore.io.previous import METHOD_HEADING
-from linkcore.records.calendars import PERIODS, Period
+from linkcore.records.time.calendars import PERIODS, Period
 from linkcore.release.plan import method_text
 from linkcore.release.publication import Counts, Publication
 from linkcore.risk.review import Review

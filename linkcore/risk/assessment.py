@@ -8,7 +8,7 @@ from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.examiner import Inference
 from linkcore.risk.scene import Scene
-from linkcore.risk.uniqueness import Uniqueness
+from linkcore.risk.uniqueness.summary import Uniqueness
 from linkcore.risk.verdict import WEAK_TEST, Verdict, decide, is_strong_test, obstacles_in, standing
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from linkcore.attack.differencing import differences
+from linkcore.attack.counted.differencing import differences
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.io.previous import as_text

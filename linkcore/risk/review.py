@@ -15,10 +15,10 @@ from linkcore.release.plan import Plan, as_read, check_read_as, plan_of
 from linkcore.release.protections import Protections
 from linkcore.release.publication import Publication
 from linkcore.risk.assessment import Assessment
+from linkcore.risk.explanation.wording import lead_sentence
 from linkcore.risk.search.search import Search, search_releases
-from linkcore.risk.usefulness import Usefulness
+from linkcore.risk.usefulness.measures import Usefulness
 from linkcore.risk.verdict import Verdict
-from linkcore.risk.wording import lead_sentence
 from linkcore.risk.workbench import Workbench
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from linkcore.attack.auxiliary import Auxiliary
-from linkcore.attack.linking import link
+from linkcore.attack.likelihood.linking import link
 from linkcore.attack.trips import Matches, join_trips, match_ends
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.cache import kept_with_first

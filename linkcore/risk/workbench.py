@@ -23,8 +23,8 @@ from linkcore.risk.scene import Scene
 from linkcore.risk.scoring import Effort
 from linkcore.risk.traces.examiner import TRACES
 from linkcore.risk.trips import TRIPS
-from linkcore.risk.uniqueness import measure_uniqueness
-from linkcore.risk.usefulness import Usefulness, measure_usefulness
+from linkcore.risk.uniqueness.summary import measure_uniqueness
+from linkcore.risk.usefulness.measures import Usefulness, measure_usefulness
 from linkcore.risk.verdict import standing
 
 _FAR_BELOW, _FAR_ABOVE = 0.25, 2.0

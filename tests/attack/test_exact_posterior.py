@@ -9,11 +9,11 @@ from crowds import MONDAY_US, ids
 from scipy.special import expit, gammaln
 
 from linkcore.attack.auxiliary import Auxiliary
-from linkcore.attack.linking import link
+from linkcore.attack.likelihood.linking import link
 from linkcore.linkage.engine.beliefs import given_rivals
 from linkcore.records.build import build_records
-from linkcore.records.calendars import Windows
 from linkcore.records.table import DAY_US
+from linkcore.records.time.calendars import Windows
 from linkcore.release.channel import Channel
 from linkcore.release.publication import Traces
 

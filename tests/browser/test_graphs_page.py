@@ -7,7 +7,7 @@ import pandas as pd
 from harness import Visitor, upload
 
 from linkcore.graphs.analysis import unique_graph_count
-from linkcore.graphs.threat import MOST_TARGETS
+from linkcore.graphs.matching.threat import MOST_TARGETS
 from linkcore.io.samples import load_sample
 
 

@@ -9,11 +9,11 @@ from benchmarks import combined_cost, graphs_attacks
 from linkcore.core.errors import LinkcoreError
 from linkcore.core.network import Network
 from linkcore.core.weights_file import load_networks, save_networks
+from linkcore.graphs.matching.ranking import Similarity, true_ranks
+from linkcore.graphs.matching.threat import split_threat
 from linkcore.graphs.networks import GraphSettings, build_graphs
-from linkcore.graphs.profile_weights import load_profile_weights, network_inputs
-from linkcore.graphs.ranking import Similarity, true_ranks
-from linkcore.graphs.threat import split_threat
-from linkcore.graphs.traits import by_weight_alone, measure_traits
+from linkcore.graphs.profile.traits import by_weight_alone, measure_traits
+from linkcore.graphs.profile.weights import load_profile_weights, network_inputs
 from linkcore.linkage.combined.attack import combined
 from linkcore.linkage.combined.events import EventModel, EventRows
 from linkcore.linkage.combined.weights import load_weights

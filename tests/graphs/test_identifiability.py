@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from graph_cases import from_networkx, graphs_of, habitual_routes, records_of, renumbered, walks_of
 
-from linkcore.graphs import identifiability, isomorphism
 from linkcore.graphs.analysis import unique_graph_count
-from linkcore.graphs.identifiability import fewest_places, measure_identifiability
-from linkcore.graphs.isomorphism import isomorphism_classes
+from linkcore.graphs.identity import identifiability, isomorphism
+from linkcore.graphs.identity.identifiability import fewest_places, measure_identifiability
+from linkcore.graphs.identity.isomorphism import isomorphism_classes
 from linkcore.graphs.networks import side_by_side
 
 

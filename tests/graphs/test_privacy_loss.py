@@ -7,14 +7,14 @@ from graph_cases import graphs_of, habitual_routes, records_of, renumbered
 
 import linkcore
 from linkcore.core.errors import SettingsError
-from linkcore.graphs import kernels, ranking
 from linkcore.graphs.analysis import analyse_graphs, unique_graph_count
-from linkcore.graphs.kernels import KERNELS, as_grakel, compare_graphs
+from linkcore.graphs.matching import kernels, ranking
+from linkcore.graphs.matching.kernels import KERNELS, as_grakel, compare_graphs
+from linkcore.graphs.matching.ranking import Similarity, best_candidates, random_ranks, true_ranks
+from linkcore.graphs.matching.shape_match import rank_by_shape
+from linkcore.graphs.matching.threat import found_in_top_ten, split_threat, vary_setting
 from linkcore.graphs.networks import GraphSettings, build_graphs
-from linkcore.graphs.ranking import Similarity, best_candidates, random_ranks, true_ranks
-from linkcore.graphs.shape_match import rank_by_shape
-from linkcore.graphs.threat import found_in_top_ten, split_threat, vary_setting
-from linkcore.graphs.trails import draw_trails
+from linkcore.graphs.profile.trails import draw_trails
 from linkcore.graphs.walks import rank_places
 from linkcore.records.build import take_rows
 from linkcore.records.study import Truth
@@ -204,7 +204,7 @@ def test_people_with_no_visits_are_tied_with_everyone():
 def test_a_sample_of_targets_is_ranked_among_everyone(monkeypatch):
     records = linkcore.simulate_town(60, seed=1).a
     whole = linkcore.analyse_graphs(records, kernels="sp", max_n=3)
-    monkeypatch.setattr("linkcore.graphs.threat.MOST_TARGETS", 20)
+    monkeypatch.setattr("linkcore.graphs.matching.threat.MOST_TARGETS", 20)
     part = linkcore.analyse_graphs(records, kernels="sp", max_n=3)
     sample, everyone = part.privacy_loss.people("sp"), whole.privacy_loss.people("sp")
     assert len(sample) == len(sample.merge(everyone, on=["user", "rank"])) == 20

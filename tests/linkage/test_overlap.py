@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from linkcore.core.geometry import cell_keys
 from linkcore.core.paths import DASHBOARD_DIR
-from linkcore.figures.overlap import overlap_bars
+from linkcore.figures.linking.overlap import overlap_bars
 from linkcore.linkage.paper.overlap import SIDES, BinCounts, measure_overlap, overlap_by_size
 from linkcore.records.binning import Resolution
 from linkcore.records.build import build_records

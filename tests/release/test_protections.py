@@ -10,9 +10,9 @@ from scipy import stats
 import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import cell_keys, distance_m
-from linkcore.records.local_time import local_hours
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US
+from linkcore.records.time.local_time import local_hours
 from linkcore.release.method import Method
 from linkcore.release.plan import Plan
 from linkcore.release.protections import PROTECTIONS, Protections

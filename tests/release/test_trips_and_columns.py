@@ -8,7 +8,7 @@ from tables import exported, rows_of, town
 import linkcore
 from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.wording import lead_sentence, reasons
+from linkcore.risk.explanation.wording import lead_sentence, reasons
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from crowds import MONDAY_US, at_places, commuters, ids, lookalikes, share_expos
 
 import linkcore
 from linkcore.attack.auxiliary import Auxiliary
-from linkcore.attack.linking import link
-from linkcore.attack.stitching import stitch
+from linkcore.attack.likelihood.linking import link
+from linkcore.attack.traces.stitching import stitch
 from linkcore.core.geometry import DEGREE_M
 from linkcore.records.build import build_records, reorder_people
 from linkcore.records.study import Study

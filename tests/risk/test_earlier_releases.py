@@ -9,7 +9,7 @@ from linkcore.core.errors import InputError
 from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
-from linkcore.risk.wording import guarantee_sentence
+from linkcore.risk.explanation.wording import guarantee_sentence
 
 TOTALS = {"release": "totals", "count": "records", "cell_m": 1000, "min_people": 10}
 

@@ -5,11 +5,11 @@ import pytest
 from crowds import at_places, commuters
 
 import linkcore
-from linkcore.attack.homes import find_addresses
+from linkcore.attack.traces.homes import find_addresses
 from linkcore.core.errors import InputError
 from linkcore.core.geometry import distance_m
-from linkcore.records.local_time import find_local_clock, local_hours
 from linkcore.records.table import DAY_US, HOUR_US
+from linkcore.records.time.local_time import find_local_clock, local_hours
 from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.simulated import simulate_second_file

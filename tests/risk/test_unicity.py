@@ -11,9 +11,9 @@ import linkcore
 from linkcore.core.errors import SettingsError
 from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
-from linkcore.risk import uniqueness
 from linkcore.risk.draws import draw_rows
-from linkcore.risk.unicity import measure_unicity
+from linkcore.risk.uniqueness import summary as uniqueness
+from linkcore.risk.uniqueness.unicity import measure_unicity
 
 
 def matches_of_each_subset(traces, points):

@@ -13,8 +13,8 @@ from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count, pooled
+from linkcore.risk.explanation.wording import beside_the_verdict, lead_sentence, reasons
 from linkcore.risk.verdict import decide, standing
-from linkcore.risk.wording import beside_the_verdict, lead_sentence, reasons
 from linkcore.risk.workbench import Workbench
 
 QUICK = Plan(RiskSettings(attackers=("acquaintance", "partner")))

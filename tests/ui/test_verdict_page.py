@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 import linkcore
 from linkcore.core.paths import DASHBOARD_DIR
-from linkcore.figures.attacker_bars import attacker_bars
+from linkcore.figures.releases.attacker_bars import attacker_bars
 from linkcore.records.study import Study
 from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings

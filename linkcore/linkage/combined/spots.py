@@ -7,8 +7,8 @@ import pandas as pd
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.geometry import DEGREE_M, EARTH_RADIUS_M, unit_vectors
-from linkcore.records.areas import Grid
 from linkcore.records.binning import assign_places, coordinates, count_matrix
+from linkcore.records.space.areas import Grid
 from linkcore.records.table import Records
 
 MOST_PLACES = 320

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from linkcore.core.arrays import grouping
 from linkcore.records.population import population_of
-from linkcore.records.zoning import Squares
+from linkcore.records.space.zoning import Squares
 from linkcore.release.draft import Draft
 from linkcore.release.figures import Figures
 from linkcore.release.kinds.merging import merge_levels

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.records.zoning import Squares
+from linkcore.records.space.zoning import Squares
 from linkcore.release.kinds.tally import Tally, regrouped
 
 _LEAST_IN_PLACE = 0.1

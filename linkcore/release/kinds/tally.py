@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Ints
-from linkcore.records.areas import Coverage
 from linkcore.records.moves import moves_between
-from linkcore.records.zones import Zones
-from linkcore.records.zoning import PlaceIds, Points, Squares, TowerAreas, Zoning
+from linkcore.records.space.areas import Coverage
+from linkcore.records.space.zones import Zones
+from linkcore.records.space.zoning import PlaceIds, Points, Squares, TowerAreas, Zoning
 from linkcore.release.draft import Draft
 from linkcore.release.figures import Figures
 

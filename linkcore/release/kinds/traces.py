@@ -8,9 +8,9 @@ import numpy as np
 from linkcore.core.arrays import Flags, Ints, Texts
 from linkcore.core.hashing import Words
 from linkcore.core.runs import distinct, opens_run
-from linkcore.records.areas import Coverage
 from linkcore.records.build import without_unused
 from linkcore.records.sorting import sort_columns
+from linkcore.records.space.areas import Coverage
 from linkcore.records.table import Records
 from linkcore.records.tie_breaks import row_fingerprints
 from linkcore.release.channel import Channel

@@ -13,10 +13,10 @@ from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import offset
 from linkcore.core.hashing import scramble
 from linkcore.core.runs import distinct, rank_within
-from linkcore.records.calendars import WEEK_US, Period
+from linkcore.records.space.zones import Zones
+from linkcore.records.space.zoning import Squares, TowerAreas
 from linkcore.records.table import HOUR_US, Column
-from linkcore.records.zones import Zones
-from linkcore.records.zoning import Squares, TowerAreas
+from linkcore.records.time.calendars import WEEK_US, Period
 from linkcore.release.channel import Calendar
 from linkcore.release.kinds.tally import Tally, regrouped
 from linkcore.release.private.noise import Budget

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from linkcore.core.units import length_label
-from linkcore.records.areas import Grid
-from linkcore.records.zoning import Squares
+from linkcore.records.space.areas import Grid
+from linkcore.records.space.zoning import Squares
 from linkcore.release.channel import Areas
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import COUNTED, Limits, Protection, has_coordinates

@@ -3,8 +3,8 @@
 from functools import partial
 
 from linkcore.core.arrays import Flags
-from linkcore.records.local_time import LocalClock
 from linkcore.records.table import HOUR_US, Records
+from linkcore.records.time.local_time import LocalClock
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from linkcore.core.geometry import EARTH_RADIUS_M
 from linkcore.core.units import length_label
-from linkcore.records.areas import rounded
+from linkcore.records.space.areas import rounded
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection, has_coordinates
 from linkcore.release.secret import uniform

@@ -5,7 +5,7 @@ from typing import Any
 
 from linkcore.core.errors import SettingsError
 from linkcore.core.units import quoted
-from linkcore.records.calendars import PERIODS, Period
+from linkcore.records.time.calendars import PERIODS, Period
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import (
     Protection,

@@ -7,10 +7,10 @@ import pandas as pd
 
 from linkcore.core.arrays import Flags, Ints
 from linkcore.core.runs import distinct
-from linkcore.records.areas import Grid
 from linkcore.records.binning import DEFAULT_CELL_M
+from linkcore.records.space.areas import Grid
+from linkcore.records.space.zones import Zones
 from linkcore.records.table import Records
-from linkcore.records.zones import Zones
 from linkcore.release.draft import Draft
 from linkcore.release.kinds.groups import people_in
 from linkcore.release.protections.protection import Limits, Protection

@@ -23,9 +23,8 @@ def _away_from_top_places(count: int, cell_m: float, records: Records) -> Flags:
     (visited,), person, _ = number_pairs([records.person], [Draft.of(records, {}).places(cell_m)])
     first_us = np.full(len(person), np.iinfo(np.int64).max)
     np.minimum.at(first_us, visited, records.time_us)
-    return (
-        rank_within(person, scramble(first_us) / 2.0**65 - np.bincount(visited))[visited] >= count
-    )
+    order = scramble(first_us) / 2.0**65 - np.bincount(visited)
+    return rank_within(person, order)[visited] >= count
 
 
 PROTECTION = Protection(

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from linkcore.core.units import duration_label
-from linkcore.records.calendars import Windows
 from linkcore.records.table import MINUTE_US
+from linkcore.records.time.calendars import Windows
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
 

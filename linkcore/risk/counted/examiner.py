@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkcore.attack.following import next_figures
+from linkcore.attack.counted.following import next_figures
 from linkcore.core.arrays import Flags
 from linkcore.linkage.evaluation import precise_run
 from linkcore.release.settings import RiskSettings

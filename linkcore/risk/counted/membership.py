@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.attack.membership import Probes, membership_scores
+from linkcore.attack.counted.membership import Probes, membership_scores
 from linkcore.core.arrays import Floats, Ints, grouping
 from linkcore.core.cache import kept_with_first
 from linkcore.records.build import take_rows

@@ -14,7 +14,7 @@ from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.risk.counts import Count
 from linkcore.risk.search.candidates import Options
-from linkcore.risk.usefulness import Usefulness
+from linkcore.risk.usefulness.measures import Usefulness
 from linkcore.risk.workbench import Workbench
 
 _SCREENING_ATTACKERS = 2

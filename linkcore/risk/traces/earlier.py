@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.attack.earlier import with_earlier_records
-from linkcore.attack.linking import link
+from linkcore.attack.likelihood.linking import link
+from linkcore.attack.traces.earlier import with_earlier_records
 from linkcore.core.cache import kept_with_first
 from linkcore.release.provenance import Release
 from linkcore.release.publication import Traces

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.attack.addresses import shown_addresses
-from linkcore.attack.homes import Spots, find_addresses
-from linkcore.attack.stitching import stitch
+from linkcore.attack.traces.addresses import shown_addresses
+from linkcore.attack.traces.homes import Spots, find_addresses
+from linkcore.attack.traces.stitching import stitch
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.records.build import take_rows
-from linkcore.records.local_time import find_local_clock
 from linkcore.records.table import Records
+from linkcore.records.time.local_time import find_local_clock
 from linkcore.release.publication import Traces
 from linkcore.risk.scene import Scene
 from linkcore.risk.scoring import majority

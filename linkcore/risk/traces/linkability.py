@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.attack.addresses import link_addresses
 from linkcore.attack.auxiliary import Auxiliary
-from linkcore.attack.calibration import link_file
 from linkcore.attack.claims import Claims
-from linkcore.attack.linking import link
-from linkcore.attack.matchers import match_shapes, match_with
+from linkcore.attack.likelihood.calibration import link_file
+from linkcore.attack.likelihood.linking import link
+from linkcore.attack.traces.addresses import link_addresses
+from linkcore.attack.traces.matchers import match_shapes, match_with
 from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
 from linkcore.records.build import take_rows

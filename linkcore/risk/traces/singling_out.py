@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcore.attack.linking import pick_out
+from linkcore.attack.likelihood.linking import pick_out
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.runs import distinct_rows
 from linkcore.records.tie_breaks import trace_fingerprints

@@ -8,9 +8,14 @@ import streamlit as st
 from linkcore.figures import graphs as draw
 from linkcore.figures.graph_drawings import MOST_PLACES_DRAWN, Drawing, draw_graphs
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, NEUTRAL
-from linkcore.graphs.kernels import KERNELS, describe_engines
-from linkcore.graphs.ranking import random_ranks
-from linkcore.graphs.threat import PrivacyLoss, found_in_top_ten, measure_privacy_loss, vary_setting
+from linkcore.graphs.matching.kernels import KERNELS, describe_engines
+from linkcore.graphs.matching.ranking import random_ranks
+from linkcore.graphs.matching.threat import (
+    PrivacyLoss,
+    found_in_top_ten,
+    measure_privacy_loss,
+    vary_setting,
+)
 from linkcore.io.write import csv_bytes
 from linkcore.ui.graphs.controls import RANK_EVERYONE, GraphChoices, places_control
 from linkcore.ui.graphs.person import choose_person, person_pick, short_id

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import streamlit as st
 
+from linkcore.graphs.matching.threat import Threat, split_threat, two_file_threat
 from linkcore.graphs.networks import DEFAULT_TOP_N, GraphSettings
-from linkcore.graphs.threat import Threat, split_threat, two_file_threat
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import Records
 from linkcore.ui.shared.controls import cell_size_control

@@ -6,7 +6,7 @@ import streamlit as st
 from linkcore.figures import graphs as draw
 from linkcore.figures.graph_drawings import Drawing, draw_graphs
 from linkcore.figures.theme import NEUTRAL
-from linkcore.graphs.identifiability import Classes, Identifiability
+from linkcore.graphs.identity.identifiability import Classes, Identifiability
 from linkcore.graphs.networks import Graphs, GraphSettings, build_graphs
 from linkcore.graphs.order import HIGHEST_ORDER
 from linkcore.graphs.statistics import describe_graphs

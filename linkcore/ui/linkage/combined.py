@@ -3,7 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from linkcore.figures.calibration import clock_lags, estimated_precision_recall, reliability_diagram
+from linkcore.figures.linking.calibration import (
+    clock_lags,
+    estimated_precision_recall,
+    reliability_diagram,
+)
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
 from linkcore.ui.shared.page import chart, show_text

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from linkcore.core.units import number_label
-from linkcore.figures import experiments as draw
-from linkcore.figures.linkage import best_trade_offs
+from linkcore.figures.linking import experiments as draw
+from linkcore.figures.linking.comparison import best_trade_offs
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.paper.experiments import (
     accuracy_by_quartile,

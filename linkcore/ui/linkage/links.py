@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from linkcore.core.cache import Recent
-from linkcore.figures.pair import pair_map, pair_timeline
+from linkcore.figures.linking.pair import pair_map, pair_timeline
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
 from linkcore.ui.shared.page import chart, note, show_text

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from linkcore.figures.linkage import margins, move_dots, precision_recall
+from linkcore.figures.linking.comparison import margins, move_dots, precision_recall
 from linkcore.figures.theme import ATTACK_COLOURS
 from linkcore.io.write import csv_bytes
 from linkcore.linkage.attacks import ATTACKS

@@ -5,14 +5,14 @@ import math
 import streamlit as st
 
 from linkcore.core.units import duration_label, length_label, number_label
-from linkcore.figures.overlap import (
+from linkcore.figures.linking.overlap import (
     SIDE_STYLES,
     overlap_against_size,
     overlap_bars,
     overlap_map,
     overlap_timeline,
 )
-from linkcore.figures.theory import bound_curve, gap_curve, score_distributions
+from linkcore.figures.linking.theory import bound_curve, gap_curve, score_distributions
 from linkcore.linkage.paper.model_fit import ModelFit, describe_fit, rates_if
 from linkcore.linkage.paper.overlap import Overlap, overlap_by_size
 from linkcore.linkage.paper.theory import Gap, bound_limit, total_gap

@@ -4,8 +4,8 @@ from html import escape
 
 import streamlit as st
 
-from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
+from linkcore.risk.explanation import wording
 
 TONES = {"above_threshold": "above", "below_threshold": "success", "cannot_assess": "warning"}
 

@@ -9,7 +9,7 @@ import streamlit as st
 from linkcore.core.units import duration_label, length_label
 from linkcore.records.study import Study
 from linkcore.release.settings import ATTACKER_NAMES, RiskSettings
-from linkcore.risk.wording import ATTACKER_LABELS, percent
+from linkcore.risk.explanation.wording import ATTACKER_LABELS, percent
 from linkcore.ui.shared.page import friendly_errors
 from linkcore.ui.shared.plan_state import (
     adopt,

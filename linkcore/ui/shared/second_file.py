@@ -10,8 +10,8 @@ from linkcore.linkage.combined.traces import trace_pair
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.study import Study
 from linkcore.records.table import Records
+from linkcore.risk.explanation.wording import ATTACKER_LABELS, story
 from linkcore.risk.simulated import simulate_second_file
-from linkcore.risk.wording import ATTACKER_LABELS, story
 from linkcore.ui.shared.page import show_text, warn_if_alone, working
 from linkcore.ui.shared.plan_state import current_plan
 from linkcore.ui.shared.state import remember

@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from linkcore.figures.attacker_bars import attacker_bars
-from linkcore.figures.risk import uniqueness_curves
+from linkcore.figures.releases.attacker_bars import attacker_bars
+from linkcore.figures.releases.uniqueness import uniqueness_curves
 from linkcore.records.study import Study
-from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
-from linkcore.risk.exposed import most_exposed
+from linkcore.risk.explanation import wording
+from linkcore.risk.explanation.exposed import most_exposed
 from linkcore.ui.shared.banner import risk_cards, verdict_banner
 from linkcore.ui.shared.page import chart, headline, link_to, note, show_text
 from linkcore.ui.shared.state import private_key

@@ -4,10 +4,10 @@ from html import escape
 
 import streamlit as st
 
-from linkcore.figures.exposure import example_map, exposure_bars, exposure_map
-from linkcore.risk import exposed
+from linkcore.figures.releases.exposure import example_map, exposure_bars, exposure_map
 from linkcore.risk.assessment import Assessment
-from linkcore.risk.example import worked_example
+from linkcore.risk.explanation import exposed
+from linkcore.risk.explanation.example import worked_example
 from linkcore.ui.shared.page import chart, note
 
 

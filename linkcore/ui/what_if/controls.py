@@ -10,7 +10,7 @@ from linkcore.records.table import Column
 from linkcore.release.method import COUNTS, Method
 from linkcore.release.protections import PROTECTIONS
 from linkcore.release.protections.bands import has_numbers
-from linkcore.risk.wording import in_units
+from linkcore.risk.explanation.wording import in_units
 from linkcore.ui.shared.page import note
 from linkcore.ui.shared.plan_state import adopt, current_plan
 

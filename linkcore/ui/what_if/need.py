@@ -8,8 +8,8 @@ from linkcore.core.errors import LinkcoreError
 from linkcore.core.units import length_label
 from linkcore.io.source import Upload
 from linkcore.io.zones import read_zones
-from linkcore.records.calendars import PERIODS
 from linkcore.records.study import Study
+from linkcore.records.time.calendars import PERIODS
 from linkcore.release.context import Need
 from linkcore.release.plan import Plan
 from linkcore.ui.server.guards import is_demo

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from linkcore.figures.heat import add_flows, busiest_places, heat_map
-from linkcore.figures.release import hourly_profiles
+from linkcore.figures.releases.heat import add_flows, busiest_places, heat_map
+from linkcore.figures.releases.trade_offs import hourly_profiles
 from linkcore.release.plan import Plan
 from linkcore.release.publication import Counts
-from linkcore.risk import wording
 from linkcore.risk.assessment import Assessment
-from linkcore.risk.usefulness import describe_usefulness, pictures_of
+from linkcore.risk.explanation import wording
+from linkcore.risk.usefulness.measures import describe_usefulness, pictures_of
 from linkcore.risk.workbench import Workbench
 from linkcore.ui.shared.banner import banner, risk_cards, verdict_banner
 from linkcore.ui.shared.page import chart, headline, link_to, note

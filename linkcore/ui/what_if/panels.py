@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from linkcore.figures.release import risk_frontier
+from linkcore.figures.releases.trade_offs import risk_frontier
 from linkcore.release.method import Method
 from linkcore.release.plan import Plan
+from linkcore.risk.explanation.wording import RISK_LABELS, VERDICT_LABELS
 from linkcore.risk.search.search import Search, describe_search, search_releases
-from linkcore.risk.usefulness import describe_usefulness
-from linkcore.risk.wording import RISK_LABELS, VERDICT_LABELS
+from linkcore.risk.usefulness.measures import describe_usefulness
 from linkcore.ui.shared.desk import Desk
 from linkcore.ui.shared.page import chart, show_text, working
 from linkcore.ui.shared.plan_state import adopt, choices, starting_method

@@ -1,0 +1,1 @@
+"""The attacks on totals and flows."""

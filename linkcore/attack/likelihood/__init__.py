@@ -1,0 +1,1 @@
+"""The likelihood attack on traces, which works from the channel."""

@@ -1,0 +1,1 @@
+"""The other attacks on traces: addresses, stitching, earlier releases and matchers."""

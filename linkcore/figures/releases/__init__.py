@@ -1,0 +1,1 @@
+"""Figures of the Verdict and What if pages, and of the report."""

@@ -1,0 +1,1 @@
+"""Whose graph has a shape of its own."""

@@ -1,0 +1,1 @@
+"""Recognising a person's graph among others."""

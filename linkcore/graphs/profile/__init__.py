@@ -1,0 +1,1 @@
+"""The profile attack, and its fitted weights."""

@@ -1,0 +1,1 @@
+"""An assessment for its reader: who is exposed, a worked example, and the words."""
