@@ -24,6 +24,7 @@ from linkcore.release.settings import RiskSettings
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+LANGUAGES = "python", "sh", "powershell", "toml", "text"
 GET_UV = "python3 -m pip install -qU --target build/uv uv"
 
 
@@ -70,7 +71,7 @@ def run_shell(line, capsys):
 def test_the_examples_of_a_page_run_in_order(page, clone, capsys):
     variables = {}
     for language, code in BLOCK.findall(text_of(page)):
-        assert language in ("python", "sh", "toml", "text"), f"Name the language of:\n{code}"
+        assert language in LANGUAGES, f"Name the language of:\n{code}"
         if language == "python":
             exec(compile(code, name_of(page), "exec"), variables)
         elif language == "toml":
