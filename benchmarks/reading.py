@@ -7,6 +7,7 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -96,8 +97,8 @@ def main(words: list[str] | None = None) -> None:
             runs = [[timed(side) for side in sides] for _ in range(args.repeats)]
             ours, theirs = map(min, zip(*runs, strict=True))
             cells = " | ".join(f"{wall:.2f} s ({cpu:.2f} s CPU)" for wall, cpu in (ours, theirs))
-            with get_context("spawn").Pool(1) as pool:
-                peak = pool.apply(peak_bytes_per_row, [path])
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                peak = pool.submit(peak_bytes_per_row, path).result()
             ratio = theirs[0] / ours[0]
             print(f"| {name} | {rows:,} | {cells} | {ratio:.1f} | {peak:.1f} |", flush=True)
 

@@ -81,8 +81,11 @@ def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, v
     # A stricter threshold that has been typed, but not entered, must stop the next download.
     downloads = []
     page.on("download", downloads.append)
+    button = page.get_by_role("button", name="Download the release")
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
     page.get_by_label("Threshold (% of people)", exact=True).fill("0.1")
-    page.get_by_role("button", name="Download the release").click(force=True)
+    page.mouse.click(box["x"] + 20, box["y"] + 10)
     visitor.wait_until_idle(1000)
     assert not verdict(visitor).startswith("Below")
     assert [file for file in downloads if file.failure() is None] == []
