@@ -25,8 +25,10 @@ def _warm_up() -> None:
     try:
         for name in _FRONT_PAGE:
             import_module(name)
+        compiling = import_module("linkcore.ui.server.compile_ahead")
         samples = import_module("linkcore.io.samples")
         samples.load_sample(samples.DEFAULT_SAMPLE)
     finally:
         gc.enable()
         _importing.release()
+    compiling.compile_ahead_if_cold()
