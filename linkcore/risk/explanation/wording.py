@@ -145,6 +145,8 @@ def reasons(assessment: Assessment) -> list[str]:
         )
     if copies := scene.original.people - assessment.people:
         sentences.append(f"{copies:,} of the ids repeat another's trace, and count as that person.")
+    if scene.study.b is not None and scene.method.kind != "traces":
+        sentences.append("The second file is tried only against traces; simulated data stands in.")
     chosen = (*assessment.settings.attackers, "second_file")
     if off := [label.lower() for name, label in ATTACKER_LABELS.items() if name not in chosen]:
         sentences.append(f"Attackers switched off: {'; '.join(off)}.")
