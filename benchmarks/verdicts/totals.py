@@ -3,7 +3,7 @@
 python -m benchmarks.verdicts.totals [FILE]...
 
 The error is the share of the map that would have to move, within the 64 km square round the file's
-median position. With noise it is the mean of five exports. Without FILE, the sample is used.
+median position. With noise it is the mean of twenty exports. Without FILE, the sample is used.
 """
 
 import sys
@@ -43,7 +43,7 @@ def exported(records: Records, **plan) -> pd.Series:
     return people_by_cell(review.publication.to_frame())
 
 
-def main(records: Records, exports: int = 5) -> None:
+def main(records: Records, exports: int = 20) -> None:
     true, start = exported(records), time.perf_counter()
     review = linkcore.assess(records, release="totals", cell_m=1000, find_mildest=True)
     print(f"{records.name}: the search takes {time.perf_counter() - start:.1f} s")

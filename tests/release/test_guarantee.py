@@ -14,6 +14,7 @@ from linkcore.release.method import Method
 from linkcore.release.private import noise
 from linkcore.release.protections import Protections
 from linkcore.release.publish import publish
+from linkcore.release.secret import seeded_secret
 
 
 @pytest.fixture(scope="module")
@@ -102,3 +103,11 @@ def test_two_exports_are_different_draws_and_close_to_the_truth(frame):
     assert not first.equals(second)
     review = linkcore.assess(records, release="totals", cell_m=5000, epsilon=2)
     assert review.usefulness.figure_error < 0.3
+
+
+@pytest.mark.parametrize("count", ["people", "records"])
+def test_a_small_file_is_never_drowned_by_an_unlucky_bound(count):
+    records = town(120, seed=1)
+    method = Method(Protections(cell_m=1000, epsilon=1), "totals", count)
+    margins = [publish(records, method, seeded_secret(0, i)).counts.margin for i in range(30)]
+    assert max(margins) < 3 * exported(records, "totals", count, cell_m=1000)["count"].max()

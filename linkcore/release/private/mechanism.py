@@ -30,6 +30,7 @@ from linkcore.release.private.noise import Budget
 _MOST_FIGURES = 150_000
 _MAP_SHARE, _BOUND_SHARE = 0.2, 0.04
 _LENGTHS = 2 ** (np.arange(32) / 2)
+_DOUBT_OF_LONG_ROWS = 0.4
 _LEAST_ROWS_OF_A_COPY = 5
 
 
@@ -130,9 +131,13 @@ def _bound(budget: Budget, matrix: csr_array, as_people: bool) -> tuple[float, f
     norms = np.sqrt(matrix.astype(float).power(2).sum(axis=1))
     size = np.searchsorted(_LENGTHS, norms[norms > 0] - 1e-9).clip(max=len(_LENGTHS) - 1)
     people, sigma = budget.add_noise(grouping(size, len(_LENGTHS)), 1, _BOUND_SHARE)
-    # Far from the commonest size, a bar is more likely noise than people.
+    if as_people:  # nobody counts twice in a figure, so longer rows cannot be
+        people[1:][_LENGTHS[:-1] ** 2 >= matrix.shape[1]] = 0
+    # Far from the commonest size, a bar is more likely noise than people. In a small file the
+    # highest bar may be noise too, and a bound far too long would drown every count.
     run = np.cumsum(people < 1.5 * sigma)
-    peak = np.convolve(people, [1, 2, 1], "same").argmax()
+    doubt = _DOUBT_OF_LONG_ROWS * sigma * np.arange(len(people))
+    peak = (np.convolve(people, [1, 2, 1], "same") - doubt).argmax()
     people = np.where((run == run[peak]) & (people >= 1.5 * sigma), people, 0.0)
     people[peak] = max(people[peak], sigma)
     typical = np.maximum(_LENGTHS / 2**0.25, 1)
