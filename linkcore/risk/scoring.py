@@ -13,6 +13,8 @@ from linkcore.risk.knowledge import UNKNOWN
 from linkcore.risk.scene import Scene
 
 PRECISION = 0.9
+FEW_PEOPLE = 3000
+"""Up to this many, attacks are quick enough that none is spared for being moot."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Effort:
     expects_all: bool = False
     """Whether to try a small sample of people first, and stop if nearly all of them are found."""
     is_moot: bool = False
-    """Whether another attacker has linked most people, so that fewer need be looked for."""
+    """Whether another attacker has linked most of a large file, so that fewer need be looked for."""
 
 
 def linked(claims: Claims, owner: Ints, person: Ints | None, start: Floats) -> Floats:

@@ -20,7 +20,7 @@ from linkcore.risk.counted.examiner import EXACT, GUARANTEED
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.examiner import Examiner, Inference
 from linkcore.risk.scene import Scene
-from linkcore.risk.scoring import Effort
+from linkcore.risk.scoring import FEW_PEOPLE, Effort
 from linkcore.risk.traces.examiner import TRACES
 from linkcore.risk.trips import TRIPS
 from linkcore.risk.uniqueness.summary import measure_uniqueness
@@ -161,7 +161,7 @@ class Workbench:
         linked = max((share for name, share in shares.items() if name != "acquaintance"), default=0)
         quick = Effort(
             expects_all=max(shares.values(), default=0) >= _NEARLY_ALL,
-            is_moot=linked > max(_MOST, _FAR_ABOVE * threshold),
+            is_moot=people > FEW_PEOPLE and linked > max(_MOST, _FAR_ABOVE * threshold),
         )
         first = self._attack(attacker, plan, 0, quick)
         if (

@@ -22,7 +22,7 @@ from linkcore.risk import knowledge
 from linkcore.risk.counts import NEARLY_ALL, Finding
 from linkcore.risk.knowledge import UNKNOWN, Knowledge
 from linkcore.risk.scene import Scene
-from linkcore.risk.scoring import Effort, linked, measured, some_people
+from linkcore.risk.scoring import FEW_PEOPLE, Effort, linked, measured, some_people
 from linkcore.risk.traces.inference import joined, true_addresses
 from linkcore.risk.verdict import has_one_off_ids
 
@@ -185,13 +185,15 @@ def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
     """They know nothing of scatter or of pseudonym periods, and add least where those are."""
     if effort.attack is not None:
         return [key for key, attack in ATTACKS.items() if attack.label == effort.attack]
-    if effort.is_thorough and name != "partner":
-        is_small = effort.is_wide and scene.population.people <= 3000
-        return [DEFAULT_ATTACK, *(key for key in ATTACKS if is_small and key != DEFAULT_ATTACK)]
+    if name == "partner":
+        return []
+    is_small = scene.population.people <= FEW_PEOPLE
+    if effort.is_thorough:
+        others = (key for key in ATTACKS if is_small and effort.is_wide and key != DEFAULT_ATTACK)
+        return [DEFAULT_ATTACK, *others]
     is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
-    most = 0 if effort.is_moot else _QUICK_RECORDS
-    is_quick = is_plain and len(scene.original) <= most and name != "partner"
-    return [DEFAULT_ATTACK] * (is_quick or name == "second_file")
+    is_quick = is_plain and not effort.is_moot and len(scene.original) <= _QUICK_RECORDS
+    return [DEFAULT_ATTACK] * (is_small or is_quick or name == "second_file")
 
 
 def _targets(traces: Traces, effort: Effort) -> float:
