@@ -30,7 +30,7 @@ class Effort:
     expects_all: bool = False
     """Whether to try a small sample of people first, and stop if nearly all of them are found."""
     is_moot: bool = False
-    """Whether another attacker has linked most of a large file, so that fewer need be looked for."""
+    """Whether another attacker has linked most of a large file, so this one may do less."""
 
 
 def linked(claims: Claims, owner: Ints, person: Ints | None, start: Floats) -> Floats:
