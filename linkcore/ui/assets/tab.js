@@ -52,3 +52,14 @@ addEventListener("pointerover", ({ target }) => {
     field.blur();
   }
 });
+
+// Streamlit takes a moment to start on the new value, and downloads must wait through it too.
+{
+  let settled;
+  addEventListener("focusout", ({ target }) => {
+    if (!target.matches?.("input:not([type=checkbox], [type=file]), textarea")) return;
+    document.body.dataset.settling = "";
+    clearTimeout(settled);
+    settled = setTimeout(() => delete document.body.dataset.settling, 700);
+  });
+}
