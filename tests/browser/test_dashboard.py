@@ -153,8 +153,10 @@ def test_the_demo_refuses_uploads():
         assert answer == (403, b"This demonstration takes no uploads.")
 
 
-def test_other_origins_are_refused_and_no_address_is_looked_up(server, visit):
-    page = visit(server, "learn").page
+def test_other_origins_are_refused_and_no_address_is_looked_up(server, browser):
+    page = browser.new_page()
+    # The dashboard's own pages take any new connection for a reconnection, and reload.
+    page.goto(f"{server.url}/_stcore/health")
     connect = """url => new Promise(answer => {
         const socket = new WebSocket(url, ["streamlit"]);
         socket.onopen = () => { answer("connected"); socket.close(); };
@@ -165,6 +167,7 @@ def test_other_origins_are_refused_and_no_address_is_looked_up(server, visit):
     with blank_site() as another_port:
         page.goto(another_port)
         assert page.evaluate(connect, stream) == "refused"
+    page.close()
 
     handshake = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     handshake["Sec-WebSocket-Key"] = "A" * 22 + "=="
