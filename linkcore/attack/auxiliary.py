@@ -29,6 +29,11 @@ class Auxiliary:
     coverage: float = 1.0
     """The share of the published people who are among the known ones."""
 
+    @property
+    def is_mostly_other_visits(self) -> bool:
+        """Whether it must be linked mainly by routine, as few of its visits are in the original."""
+        return self.overlap < 0.5
+
     def of_people(self, is_kept: Flags) -> "Auxiliary":
         """What is known of some of the people."""
         records = take_rows(self.records, is_kept[self.records.person])

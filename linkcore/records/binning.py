@@ -184,7 +184,9 @@ def count_matrix(records: Records, labels: Ints, label_count: int) -> csr_array:
     return tally(records.starts, labels, label_count)
 
 
-def tally(starts: Ints, labels: Ints, label_count: int, weights: Ints | None = None) -> csr_array:
+def tally(
+    starts: Ints, labels: Ints, label_count: int, weights: Ints | Floats | None = None
+) -> csr_array:
     """Count the labels (columns) in each run (rows) that `starts` marks off."""
     values = np.ones(len(labels), np.int32) if weights is None else weights.copy()
     parts = values, labels.astype(np.int32), starts.astype(np.int32)

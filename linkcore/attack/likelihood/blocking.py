@@ -1,4 +1,4 @@
-"""Keeps the likeliest pseudonyms of each person in each pseudonym period."""
+"""Keeps the likeliest pseudonyms of each person, or the likeliest people of each pseudonym."""
 
 import numpy as np
 
@@ -76,3 +76,20 @@ def _two_best(
         for i in range(np.uint64(period_starts[period]), np.uint64(period_starts[period + 1])):
             second[i] = max(second[i], min(best[i], score[i]))
             best[i] = max(best[i], score[i])
+
+
+@compiled_in_place
+def keep_best_people(scores: Floats, first: int, people: Ints, kept: Floats) -> None:
+    """Bring each pseudonym's list up to date with these rows, which start at person `first`.
+
+    `people` and `kept` have a column for each pseudonym, with its best people and their scores.
+    """
+    last = len(kept) - 1
+    for row in range(len(scores)):
+        for i in range(scores.shape[1]):
+            if scores[row, i] > kept[last, i]:
+                rank = last
+                while rank and scores[row, i] > kept[rank - 1, i]:
+                    kept[rank, i], people[rank, i] = kept[rank - 1, i], people[rank - 1, i]
+                    rank -= 1
+                kept[rank, i], people[rank, i] = scores[row, i], first + row

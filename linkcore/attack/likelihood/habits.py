@@ -48,8 +48,8 @@ class Tree:
     """The leaf of each source."""
     parents: Sequence[Ints]
     """For each scale from the leaves up, the cell above each cell."""
-    weight: float = 1.0
-    """The share of its log likelihood ratio that is counted."""
+    weight: float | Floats = 1.0
+    """The share of its log likelihood ratio that is counted, for all pseudonyms or for each."""
     doubt: float = 0.8
     """Multiplies the crowd's weight at every scale."""
 
@@ -102,10 +102,11 @@ def fit_habits(tree: Tree) -> Habits:
     power = np.rint(np.log(lists.data) / math.log(_ROUNDING)).clip(-60, 60).astype(np.int64)
     cell = np.repeat(np.arange(lists.shape[1]), np.diff(lists.indptr))
     order = np.sort(cell << 37 | (power + 64) << 30 | np.arange(len(cell))) & (1 << 30) - 1
+    weight = np.broadcast_to(tree.weight, lists.shape[0])
     cells = _Cells(
         lists.indptr.astype(np.int64),
         lists.indices[order].astype(np.uint32),
-        (tree.weight * lists.data[order]).astype(np.float32),
+        (weight[lists.indices] * lists.data)[order].astype(np.float32),
         (_ROUNDING ** np.arange(-60.0, 61)).astype(np.float32)[power[order] + 60],
         np.vstack(own),
         np.vstack(children),

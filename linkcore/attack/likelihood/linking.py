@@ -24,8 +24,6 @@ def link(traces: Traces, known: Auxiliary) -> Claims:
 
 def candidates_to_link(traces: Traces, known: Auxiliary) -> Candidates:
     seats = traces.records.people * known.coverage
-    if traces.channel.pseudonym_us and known.overlap < 1:
-        seats *= 4
     return find_candidates(traces, known, int(np.clip(_PAIRS // max(seats, 1), *_KEEP)))
 
 

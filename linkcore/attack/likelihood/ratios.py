@@ -6,26 +6,31 @@ through the channel.
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from linkcore.attack.auxiliary import Auxiliary
 from linkcore.attack.likelihood.activity import CLASSES, activity_ratios, size_class
-from linkcore.attack.likelihood.blocking import shortlist
+from linkcore.attack.likelihood.blocking import keep_best_people, shortlist
 from linkcore.attack.likelihood.categories import category_trees
 from linkcore.attack.likelihood.coincidences import Coincidences, fit_coincidences
 from linkcore.attack.likelihood.habits import Habits, fit_habits
+from linkcore.attack.likelihood.routines import routine_trees
 from linkcore.attack.likelihood.transitions import place_transitions
 from linkcore.attack.likelihood.trees import date_tree, place_tree, undoes_scatter
 from linkcore.core.arrays import Flags, Floats, Ints, compiled_in_place
 from linkcore.core.cluster import map_anywhere
-from linkcore.core.runs import starts_of
+from linkcore.core.runs import opens_run, starts_of
 from linkcore.records.binning import number_values, tally
 from linkcore.records.build import reorder_people
 from linkcore.release.publication import Traces
 
 _BLOCK_SCORES = 8_000_000
 _BLOCK_PEOPLE = 16, 128
+_PARTS, _PEOPLE_OF_EACH_PART = 4, 4
+_HOPELESS = 9.0
+"""A person whose log ratio is this far below the best for a pseudonym is no candidate for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,11 @@ class _Model:
 
 
 def find_candidates(traces: Traces, known: Auxiliary, keep: int) -> Candidates:
-    """Up to `keep` pseudonyms for each seat. Both sides must have records."""
+    """Up to `keep` pseudonyms for each seat. Both sides must have records.
+
+    Where nothing shows who was about in which period, most seats are empty. Then the candidates are
+    each pseudonym's likeliest people instead.
+    """
     channel, published = traces.channel, traces.records
     stamps = [published.time_us[published.starts[:-1]]]
     if known.overlap:
@@ -65,15 +74,48 @@ def find_candidates(traces: Traces, known: Auxiliary, keep: int) -> Candidates:
     if len(values) > 1:
         traces = replace(traces, records=reorder_people(published, order)[0])
     model = _fit(traces, known, (periods[0][order], *periods[1:]), len(values), keep)
-    size, people = int(np.clip(_BLOCK_SCORES // len(order), *_BLOCK_PEOPLE)), known.records.people
-    blocks = [slice(start, min(start + size, people)) for start in range(0, people, size)]
-    parts = map_anywhere(_score_block, model, blocks, "Weighing the evidence")
+    choose = _for_pseudonyms if len(values) > 1 and known.overlap < 1 else _for_seats
+    found = choose(model, known.records.people)
+    return replace(found, pseudonym=order[found.pseudonym])
+
+
+def _for_seats(model: _Model, people: int) -> Candidates:
+    parts = map_anywhere(_best_of_seats, model, _blocks(model, 0, people), "Weighing the evidence")
     sizes, pseudonym, log_ratio = (np.concatenate(part) for part in zip(*parts, strict=True))
     person, period = np.nonzero(sizes)
     seat = np.repeat(np.arange(len(person)), sizes[person, period])
-    return Candidates(
-        person, np.diff(model.period_starts)[period], seat, order[pseudonym], log_ratio
-    )
+    return Candidates(person, np.diff(model.period_starts)[period], seat, pseudonym, log_ratio)
+
+
+def _for_pseudonyms(model: _Model, people: int) -> Candidates:
+    bounds = list(pairwise(people * part // _PARTS for part in range(_PARTS + 1)))
+    parts = map_anywhere(_best_of_pseudonyms, model, bounds, "Weighing the evidence")
+    listed, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
+    rank, pseudonym = np.nonzero(scores > scores.max(axis=0) - _HOPELESS)
+    order = np.argsort(listed[rank, pseudonym] * np.int64(scores.shape[1]) + pseudonym)
+    rank, pseudonym, crowd = rank[order], pseudonym[order], np.diff(model.period_starts)
+    person, period = listed[rank, pseudonym], np.repeat(np.arange(len(crowd)), crowd)[pseudonym]
+    opens = opens_run(person, period)
+    seat = np.cumsum(opens) - 1
+    return Candidates(person[opens], crowd[period[opens]], seat, pseudonym, scores[rank, pseudonym])
+
+
+def _blocks(model: _Model, first: int, stop: int) -> list[slice]:
+    size = int(np.clip(_BLOCK_SCORES // len(model.size_class), *_BLOCK_PEOPLE))
+    return [slice(start, min(start + size, stop)) for start in range(first, stop, size)]
+
+
+def _best_of_seats(model: _Model, people: slice) -> tuple[Ints, Ints, Floats]:
+    scores, is_sought = _log_ratios(model, people), model.is_sought[people]
+    return shortlist(scores, model.period_starts, is_sought, model.keep, people.start)
+
+
+def _best_of_pseudonyms(model: _Model, bounds: tuple[int, int]) -> tuple[Ints, Floats]:
+    shape = _PEOPLE_OF_EACH_PART, len(model.size_class)
+    listed, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32)
+    for people in _blocks(model, *bounds):
+        keep_best_people(_log_ratios(model, people), people.start, listed, scores)
+    return listed, scores
 
 
 def _fit(
@@ -92,6 +134,8 @@ def _fit(
     is_halved = is_undone or (not channel.displacement_m and shown.mean() >= 0.45)
     weight = 0.5 if is_halved else 1.0
     trees, coincidences = [place_tree(traces, known, places, weight)], None
+    if known.is_mostly_other_visits:
+        trees = routine_trees(traces, known, places, trees[0])
     trees += category_trees(traces, known)
     known_sizes = counted[:, None] if count == 1 else None
     if known.overlap:
@@ -120,7 +164,8 @@ def _fit(
     )
 
 
-def _score_block(model: _Model, people: slice) -> tuple[Ints, Ints, Floats]:
+def _log_ratios(model: _Model, people: slice) -> Floats:
+    """Of these known people (rows) and every pseudonym."""
     rows, periods = people.stop - people.start, len(model.period_starts) - 1
     scores = np.zeros((rows, len(model.size_class)), np.float32)
     for habits in model.habits:
@@ -131,7 +176,7 @@ def _score_block(model: _Model, people: slice) -> tuple[Ints, Ints, Floats]:
     is_sought, classes = model.is_sought[people], (model.known_class[people], model.size_class)
     starts = model.period_starts
     _complete(scores, starts, is_sought, by_seat, by_pseudonym, model.activity, classes)
-    return shortlist(scores, starts, is_sought, model.keep, people.start)
+    return scores
 
 
 @compiled_in_place

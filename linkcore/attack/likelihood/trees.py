@@ -10,6 +10,7 @@ from linkcore.attack.likelihood.habits import Tree
 from linkcore.attack.likelihood.transitions import Transitions
 from linkcore.core.arrays import Ints, grouping
 from linkcore.core.geometry import position_keys, positions_of
+from linkcore.core.runs import opens_run
 from linkcore.records.binning import number_values, tally
 from linkcore.records.space.areas import Grid
 from linkcore.records.table import DAY_US, Records
@@ -35,8 +36,9 @@ def place_tree(traces: Traces, known: Auxiliary, places: Transitions, weight: fl
     published, scatter_m = traces.records, traces.channel.displacement_m
     is_undone = undoes_scatter(traces, known, places)
     most = min(known.most_visits, _MOST_UNDONE) if is_undone else known.most_visits
-    shown = _visits(published, places.spot, places.spots, most)
-    seen = _visits(known.records, places.source, places.matrix.shape[0], most)
+    stays = known.is_mostly_other_visits
+    shown = count_visits(published, places.spot, places.spots, most, stays)
+    seen = count_visits(known.records, places.source, places.matrix.shape[0], most, stays)
     if places.origins is None or not is_undone:
         flat = [np.zeros(places.spots, int)]
         parents = flat if published.by_place else _squares(places.values, 1.5 * scatter_m)
@@ -75,8 +77,8 @@ def date_tree(traces: Traces, known: Auxiliary, weight: float) -> Tree:
         cells, parent = np.unique(cells // 4, return_inverse=True)
         parents.append(parent)
     return Tree(
-        _visits(traces.records, published, len(leaves), _MOST_DATES),
-        _visits(known.records, seen, len(leaves), _MOST_DATES),
+        count_visits(traces.records, published, len(leaves), _MOST_DATES),
+        count_visits(known.records, seen, len(leaves), _MOST_DATES),
         grouping(leaves),
         leaves,
         [*parents, np.zeros(len(cells), int)],
@@ -84,7 +86,17 @@ def date_tree(traces: Traces, known: Auxiliary, weight: float) -> Tree:
     )
 
 
-def _visits(records: Records, labels: Ints, count: int, most: float) -> csr_array:
-    visits = tally(records.starts, labels, count).astype(float)
-    visits.data /= np.repeat(1 + (records.records_per_person - 1) / most, np.diff(visits.indptr))
+def count_visits(
+    records: Records, leaf: Ints, leaves: int, most: float, stays: bool = False
+) -> csr_array:
+    """Each person's visits to each leaf, scaled down so that they add up to less than `most`.
+
+    With `stays`, n records in a row in one leaf on one day count as √n visits.
+    """
+    weight = None
+    if stays:
+        stay = np.cumsum(opens_run(records.person, leaf, records.time_us // DAY_US)) - 1
+        weight = (np.bincount(stay) ** -0.5)[stay]
+    visits = tally(records.starts, leaf, leaves, weight).astype(float)
+    visits.data /= np.repeat(1 + (visits.sum(axis=1) - 1) / most, np.diff(visits.indptr))
     return visits

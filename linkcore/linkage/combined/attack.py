@@ -36,6 +36,8 @@ class CombinedModel:
     traces: TracePair = field(repr=False)
     candidates: tuple[Ints, Ints] = field(repr=False)
     network: Network = field(repr=False)
+    scored: tuple[Ints, Ints, Floats] = field(repr=False)
+    """The pairs that were scored, with their log likelihood ratios before any matching."""
 
     @property
     def parameters(self) -> dict[str, float]:
@@ -63,13 +65,14 @@ def combined(
         traces = trace_pair(first, second, settings.seed)
     poisson = poisson_if_it_fits(first, second, settings.seed)
     a, b, rank = with_its_candidates(poisson, *find_candidates(traces))
-    model = CombinedModel(0.0, traces, (a, b), weights.pair)
+    nothing = np.zeros(0)
+    model = CombinedModel(0.0, traces, (a, b), weights.pair, (a, b, nothing))
     if len(a) == 0:
-        nothing = np.zeros(0)
         return Linkage("combined", first, second, a, b, nothing, nothing, model, nothing, offset)
 
     describer = Describer.of(traces)
     found = score_candidates(describer, weights.pair, a, b, rank)
+    model = replace(model, scored=(found.a, found.b, found.log_ratio))
     found, doubtful = narrow(found, averaged_with(poisson, found).hopeful_log_odds())
     pairs = found.a[doubtful], found.b[doubtful], found.log_ratio[doubtful]
     found = corrected(found, doubtful, corrections(describer, weights.events, *pairs))

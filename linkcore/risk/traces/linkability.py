@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from linkcore.attack.claims import Claims
 from linkcore.attack.likelihood.calibration import link_file
 from linkcore.attack.likelihood.linking import link
 from linkcore.attack.traces.addresses import link_addresses
-from linkcore.attack.traces.matchers import match_shapes, match_with
+from linkcore.attack.traces.matchers import match_shapes, match_with, match_within_periods
 from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
 from linkcore.records.build import take_rows
@@ -154,7 +155,11 @@ def _strongest(
         yield from among(np.inf if is_real else _targets(traces, effort))
         if attacks := [a for a in slower if is_checked or a == DEFAULT_ATTACK]:
             whole, owner = joined(attacked, longest=3 * scene.population.people)
-            for claims in match_with(attacks, whole, known.auxiliary.records, scene.seed):
+            given = whole, known.auxiliary.records, scene.seed, bool(scene.channel.pseudonym_us)
+            matched = match_with(attacks, *given)
+            if is_real and DEFAULT_ATTACK in attacks:
+                matched = chain(matched, match_within_periods(*given))
+            for claims in matched:
                 yield score(claims, owner, known, scene.nobody())
 
     slower = _slower_attacks(name, scene, effort)
@@ -193,7 +198,7 @@ def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
         return [DEFAULT_ATTACK, *others]
     is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
     is_quick = is_plain and not effort.is_moot and len(scene.original) <= _QUICK_RECORDS
-    return [DEFAULT_ATTACK] * (is_small or is_quick or name == "second_file")
+    return [DEFAULT_ATTACK] * (name == "second_file" or (name == "same_period" and is_quick))
 
 
 def _targets(traces: Traces, effort: Effort) -> float:
