@@ -4,6 +4,7 @@ import streamlit as st
 
 from linkcore.core.paths import ASSETS_DIR
 from linkcore.release.plan import plan_text
+from linkcore.report.need import unmet_need
 from linkcore.risk.explanation.wording import lead_sentence
 from linkcore.risk.review import Review
 from linkcore.ui.report import context, handover
@@ -41,7 +42,11 @@ with progress, friendly_errors():
             headline(lead_sentence(review.assessment))
             if not review.has_passed:
                 link_to("what_if", "Find a release that passes")
-        verdict_banner(review.assessment, is_useful=review.usefulness.is_worth_releasing)
+        verdict_banner(
+            review.assessment,
+            is_useful=review.usefulness.is_worth_releasing,
+            unmet_need=unmet_need(plan, review.assessment.scene),
+        )
         facts({"Release": plan.method.describe(bench.study.a.unit)})
     with release.container():
         handover.export_card(review)

@@ -43,13 +43,15 @@ def add_parser(commands: Commands) -> None:
     add("--report", metavar="FILE", help="default: linkcore-report.html, numbered if it exists")
     add("--export", metavar="FILE", help="write the release if it passes; otherwise exit 1")
     add("--even-if-failed", action="store_true", help="export a release that has not passed")
-    add("--check", action="store_true", help="unless below the threshold, exit 1")
+    add("--check", action="store_true", help="exit with 1 unless the release passes")
     add_truth_options(parser, "true pairs between FILE and B")
     add("--threshold", type=float, metavar="SHARE", help="default: the plan's, or 0.05")
-    add("--find-mildest", action="store_true", help="search for protections in the plan's place")
+    add(
+        "--find-mildest", action="store_true", help="search for the most useful release that passes"
+    )
     add("--save-plan", metavar="FILE", help="write the plan that was followed")
     add("--no-report", action="store_true", help="write no report")
-    add_seed(parser, "draws what the verdict is measured on, never the export", default=None)
+    add_seed(parser, "repeats the verdict; never affects the export", default=None)
     add_scheduler(parser)
     add_reading_options(parser)
     parser.set_defaults(run=run)
@@ -94,7 +96,7 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 
 def _outputs(args: argparse.Namespace, review: Review) -> dict[str, str]:
-    """The files to write. An old release is never left beside a report on another."""
+    """The files to write. If an old export stays, its report is not overwritten either."""
     is_chosen = not review.search or review.search.pick is not None
     written, report = {}, args.report or _free_name("linkcore-report.html")
     if args.export and is_chosen and (review.has_passed or args.even_if_failed):

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from linkcore.release.publication import Counts
+from linkcore.report.need import unmet_need
 from linkcore.risk.counts import Count
 from linkcore.risk.explanation import wording
 from linkcore.risk.review import Review
@@ -58,9 +59,12 @@ def summary(review: Review, written: dict[str, str]) -> str:
         lines.append(f"  {wording.RISK_LABELS[risk]:<14}{result}")
     asides = wording.guarantee_sentence(assessment), wording.beside_the_verdict(assessment)
     lines += ["", *wording.reasons(assessment), *filter(None, asides)]
+    if earlier := review.study.previous:
+        lines.append(f"The attackers also held: {', '.join(file.name for file in earlier)}.")
     if plan.protections.chosen or plan.release != "traces" or review.study.zones:
         lines += ["", f"{plan.method.describe(unit)}."]
         lines += [f"  {k:<28}{v}" for k, v in describe_usefulness(review.usefulness, unit).items()]
         lines += ["Almost nothing of use is left."] * (not review.usefulness.is_worth_releasing)
+        lines += filter(None, [unmet_need(plan, assessment.scene)])
     lines += ["", *(f"{kind.capitalize()}: {path}" for kind, path in written.items())]
     return "\n".join(lines).strip()

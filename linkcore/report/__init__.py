@@ -1,1 +1,1 @@
-"""The HTML record of an assessment."""
+"""The HTML report, the recipient's note, and warnings that pages and commands share."""

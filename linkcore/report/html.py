@@ -17,6 +17,7 @@ from linkcore.records.table import Records
 from linkcore.release.context import RELEASE_MODELS, Context
 from linkcore.release.plan import plan_text
 from linkcore.report.criteria import answers
+from linkcore.report.need import unmet_need
 from linkcore.risk.explanation import wording
 from linkcore.risk.explanation.exposed import most_exposed
 from linkcore.risk.review import Review
@@ -89,9 +90,11 @@ def _warnings(review: Review, is_exported: bool) -> list[str]:
     """What the person who signs must not miss."""
     warnings = []
     if is_exported and not review.has_passed:
-        warnings.append("The guard was overridden: this was exported although it has not passed.")
+        warnings.append("This release was exported although it has not passed.")
     if not review.usefulness.is_worth_releasing:
         warnings.append("The release is nearly empty: almost nothing of use is left in it.")
+    if unmet := unmet_need(review.plan, review.assessment.scene):
+        warnings.append(unmet)
     if review.search and not review.search.pick:
         warnings.append("The search found nothing that passes, so no protections are applied here.")
     return warnings
@@ -129,7 +132,7 @@ def _other_files(review: Review) -> dict[str, dict[str, str]]:
 
 
 def _facts(file: Records) -> dict[str, str]:
-    """The reader's notices and examples quote rows, and so stay out."""
+    """What the report says of a file. The reader's notices are left out: they can quote rows."""
     facts = {
         "Name": file.name,
         "Contents": f"{len(file):,} records of {file.people:,} {file.unit}",
@@ -138,8 +141,10 @@ def _facts(file: Records) -> dict[str, str]:
         "Calendar": file.timezone or "UTC",
     }
     if report := file.report:
-        dropped = "; ".join(f"{count:,} {why}" for why, count in report.dropped.items() if count)
-        facts["Rows"] = f"{report.rows_read:,} read; dropped: {dropped or 'none'}"
+        dropped = "; ".join(
+            f"{report.in_file(count):,} {why}" for why, count in report.dropped.items() if count
+        )
+        facts["Rows"] = f"{report.in_file(report.rows_read):,} read; dropped: {dropped or 'none'}"
         facts["SHA-256"] = report.sha256 or "None, as it was not read from a file"
     return facts
 

@@ -159,3 +159,18 @@ def test_an_export_cannot_go_into_the_folder_that_is_read(frame, capsys):
     frame.to_csv("data/june.csv", index=False)
     assert main(["assess", "data", "--export", "data/release.csv", "--even-if-failed"]) == 2
     assert "would be read with them" in capsys.readouterr().err
+
+
+def test_the_summary_names_earlier_releases_and_a_need_that_is_not_met(capsys):
+    Path("plan.toml").write_text(
+        "format = 2\nrelease = 'totals'\n[protections]\ncell_m = 5000\nmin_people = 10\n"
+        "[need]\nperiod = 'hour'\n"
+    )
+    command = ["assess", "data.csv", "--plan", "plan.toml", "--report", "r.html"]
+    main([*command, "--export", "may.csv", "--even-if-failed"])
+    assert "also held" not in capsys.readouterr().out
+    main([*command, "--previous", "may.csv"])
+    summary = capsys.readouterr().out
+    assert "The attackers also held: may.csv." in summary
+    for text in summary, Path("r.html").read_text("utf-8"):
+        assert "The recipient needs the date and hour" in text

@@ -1,7 +1,9 @@
 import hashlib
 import re
 from dataclasses import replace
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from plotly.offline import get_plotlyjs
 
@@ -92,3 +94,10 @@ def test_an_empty_release_gets_a_report(review):
     html = own_part(linkcore.assess(review.study.a, plan=PLAN, min_visitors=1000))
     assert "Cannot assess" in html
     assert "The release is empty" in html
+
+
+def test_the_report_counts_a_table_of_trips_in_its_own_rows(tmp_path):
+    trips = pd.read_csv(Path(__file__).parents[2] / "sample_data/bikes/a.csv.gz").head(300)
+    pd.concat([trips, trips.head(7)]).to_csv(tmp_path / "trips.csv", index=False)
+    review = linkcore.assess(linkcore.read(tmp_path / "trips.csv"), release="totals", cell_m=1000)
+    assert "307 read; dropped: 7 " in own_part(review)

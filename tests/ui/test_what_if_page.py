@@ -195,3 +195,15 @@ def test_a_loaded_plan_reads_the_file_again_or_changes_nothing(study):
     load_plan(app, f"{PLAN}[columns]\nuser = 'household'\n[protections]\ncell_m = 900")
     assert "of 50 people" in text_of(app) and "cells of 900 m" in text_of(app)
     assert 'user = "household"' in app.code[0].value
+
+
+def test_a_pass_that_lacks_what_the_recipient_needs_is_not_shown_as_done(study):
+    app = open_page("what_if", study, kind=None)
+    assert "Below your threshold" in text_of(app) and "too coarse" not in text_of(app)
+    app.selectbox(key="need-period").set_value("hour").run()
+    assert "too coarse for the recipient" in text_of(app)
+    assert "needs the date and hour" in text_of(app) and "lc-verdict lc-warning" in text_of(app)
+    report = test_verdict_page.open_page(
+        study, "report", risk_settings=QUICK, choices=app.session_state["choices"]
+    )
+    assert "too coarse for the recipient" in text_of(report)

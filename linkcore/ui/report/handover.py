@@ -57,7 +57,7 @@ def export_card(review: Review) -> None:
         or st.checkbox(
             "Export it although it has not passed",
             key=f"export-anyway-{hash((id(review.bench), plan.method, plan.risk))}",
-            help="The report will record that the guard was overridden.",
+            help="The report will record that you did.",
         )
     )
 
@@ -81,8 +81,8 @@ def export_card(review: Review) -> None:
 def report_card(review: Review) -> None:
     st.subheader("2. The report", anchor=False)
     note(
-        "For your records and your DPIA, with a first page to sign. "
-        "It lists the release if you have downloaded it, and holds no ids or coordinates."
+        "A record of the test, with a first page to sign. It holds no ids or coordinates. "
+        "Download the release first, so that the report can give its checksum."
     )
     button, exported = st.container(), desk().exported
     with_ids = st.checkbox(
@@ -102,7 +102,7 @@ def report_card(review: Review) -> None:
 
 def plan_card(plan: Plan) -> None:
     st.subheader("3. The plan", anchor=False)
-    note("All of these settings, to load here another day or to give to linkcore assess.")
+    note("All of these settings, to repeat on next month's file, here or on the command line.")
     _download("Save the plan", "plan.toml", plan, lambda: plan_text(plan))
     if is_demo():
         return

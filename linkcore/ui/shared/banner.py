@@ -10,7 +10,8 @@ from linkcore.risk.explanation import wording
 TONES = {"above_threshold": "above", "below_threshold": "success", "cannot_assess": "warning"}
 
 
-def verdict_banner(assessment: Assessment, *, is_useful: bool = True) -> None:
+def verdict_banner(assessment: Assessment, *, is_useful: bool = True, unmet_need: str = "") -> None:
+    """A pass is green only if the release is also of use to its recipient."""
     verdict = assessment.verdict
     tone, title = TONES[verdict], wording.VERDICT_LABELS[verdict]
     text, aside = " ".join(wording.reasons(assessment)), wording.beside_the_verdict(assessment)
@@ -21,6 +22,9 @@ def verdict_banner(assessment: Assessment, *, is_useful: bool = True) -> None:
             tone, title = "info", "No verdict yet"
     elif not is_useful and verdict == "below_threshold":
         tone, title = "warning", f"{title}, but almost nothing is left"
+    elif unmet_need and verdict == "below_threshold":
+        tone, title = "warning", f"{title}, but too coarse for the recipient"
+        text = f"{unmet_need} {text}"
     banner(tone, title, text, aside)
 
 
@@ -32,7 +36,7 @@ def banner(tone: str, title: str, text: str, aside: str = "") -> None:
 
 
 def risk_cards(assessment: Assessment) -> None:
-    """The three counts, as far as they are in."""
+    """A card for each of the three counts. A count that may still rise is marked with a plus."""
     cards = "".join(_card(risk, assessment) for risk in assessment.counts)
     st.html(f'<div class="lc-risks">{cards}</div>')
 

@@ -12,6 +12,7 @@ from linkcore.records.study import Study
 from linkcore.records.time.calendars import PERIODS
 from linkcore.release.context import Need
 from linkcore.release.plan import Plan
+from linkcore.report.need import period_name
 from linkcore.ui.server.guards import is_demo
 from linkcore.ui.shared.page import note, show_text
 from linkcore.ui.shared.plan_state import (
@@ -30,10 +31,16 @@ _KINDS = {
     "traces": "Everyone's records under a pseudonym. They seldom pass in a form that is of use.",
 }
 _CELLS_M = (250, 500, 1000, 2000, 5000, 10_000, 20_000)
+_NEED_HELP = {
+    "cell_m": "The widest squares that the recipient can use. The search tries none wider.",
+    "period": "What the recipient must be able to tell about time. **Hour of the day** and "
+    "**Day of the week** put all dates together, so they pass far more often than **Date and "
+    "hour** or **Date**.",
+}
 
 
 def need_controls(plan: Plan, study: Study) -> bool:
-    """Whether the search was asked for."""
+    """Draw the controls, and return whether the search button was pressed."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.session_state["need-kind"] = plan.release
         st.segmented_control(
@@ -53,7 +60,7 @@ def need_controls(plan: Plan, study: Study) -> bool:
                 {m: length_label(m) if m else "Any" for m in cells},
                 plan.need,
             )
-        periods = {name: form.words.capitalize() for name, form in PERIODS.items()}
+        periods = {name: period_name(name).capitalize() for name in PERIODS}
         _choose("period", "Coarsest time", {"all": "No time needed"} | periods, plan.need)
         is_asked = st.button("Find the best release", type="primary")
     note(_KINDS[plan.release])
@@ -61,7 +68,7 @@ def need_controls(plan: Plan, study: Study) -> bool:
 
 
 def need_on_screen(plan: Plan) -> Plan:
-    """The search takes the need from these controls alone, and not from the sliders."""
+    """The plan to search with: its cell size and period come from the need, not the sliders."""
     need = Need(plan.need.cell_m, plan.need.period or ("all" if plan.method.is_counted else None))
     return replace(plan, need=need, protections=plan.protections.updated(cell_m=None, period=None))
 
@@ -81,7 +88,7 @@ def _choose(name: str, label: str, options: dict, need: Need) -> None:
         key=key,
         on_change=take,
         width=165,
-        help="The search gives nothing coarser than this.",
+        help=_NEED_HELP[name],
     )
 
 

@@ -8,6 +8,7 @@ from linkcore.figures.releases.heat import add_flows, busiest_places, heat_map
 from linkcore.figures.releases.trade_offs import hourly_profiles
 from linkcore.release.plan import Plan
 from linkcore.release.publication import Counts
+from linkcore.report.need import unmet_need
 from linkcore.risk.assessment import Assessment
 from linkcore.risk.explanation import wording
 from linkcore.risk.usefulness.measures import describe_usefulness, pictures_of
@@ -20,7 +21,7 @@ from linkcore.ui.shared.text import facts
 
 @dataclass(eq=False)
 class Outcome:
-    """Holds a place for each figure. Making it blanks the verdict, so that none is left stale."""
+    """Lays out the page's results. It clears the old verdict at once, before any work starts."""
 
     bench: Workbench
     plan: Plan
@@ -50,6 +51,7 @@ class Outcome:
 
     def _draw_verdict(self, assessment: Assessment) -> None:
         is_useful = self.bench.usefulness(self.plan).is_worth_releasing
+        unmet = unmet_need(self.plan, assessment.scene)
         with self._verdict.container():
             with st.container(horizontal=True, vertical_alignment="center"):
                 is_rising = bool(assessment.pending and assessment.exposed)
@@ -58,9 +60,9 @@ class Outcome:
                     if is_rising or not assessment.pending
                     else "Measuring…"
                 )
-                if assessment.verdict == "below_threshold":
+                if assessment.verdict == "below_threshold" and not unmet:
                     link_to("report", "Go on to the download and the report")
-            verdict_banner(assessment, is_useful=is_useful)
+            verdict_banner(assessment, is_useful=is_useful, unmet_need=unmet)
         with self._risks.container():
             risk_cards(assessment)
 
@@ -88,11 +90,13 @@ class Outcome:
                 chart(figure, words, key="map-after")
         chart(
             hourly_profiles(before, after, scene.original.timezone),
-            "The daily rhythm. Where the lines part, the release does not show the time of day.",
+            "The share of activity in each hour. A flat line means that the release does not show "
+            "the time of day.",
             key="hourly-profiles",
         )
         facts(describe_usefulness(self.bench.usefulness(self.plan), scene.original.unit))
         st.space("xxsmall")
         note(
-            "An error is the share of that picture that would have to move to match the original's."
+            "An error of 10% means that a tenth of the release's map, daily rhythm or table would "
+            "have to move to match the original's."
         )

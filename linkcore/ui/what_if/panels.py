@@ -20,6 +20,7 @@ from linkcore.ui.what_if.need import need_on_screen
 MOST_PINNED = 4
 _SEARCHING = "Searching for the best release"
 _LEAST_TRIALS_TO_DRAW = 6
+_WITHOUT_DATES = {"hour": "Hour of the day", "day": "Day of the week"}
 
 
 def action_buttons(desk: Desk, method: Method) -> None:
@@ -50,7 +51,7 @@ def run_search(desk: Desk, plan: Plan) -> None:
 
 
 def search_for(desk: Desk, plan: Plan) -> Search | None:
-    """The last search, unless the question has changed since."""
+    """The last search, unless the need, the attackers or the threshold have changed since."""
     asked, found = need_on_screen(plan), desk.search
     questions = (
         [(p.risk, p.need, p.release, p.count, p.columns) for p in (asked, found.plan)]
@@ -62,6 +63,10 @@ def search_for(desk: Desk, plan: Plan) -> Search | None:
 
 def search_result(desk: Desk, search: Search, plan: Plan) -> None:
     text = describe_search(search, desk.bench.study.a.unit, with_others=False)
+    if not search.pick:
+        if undated := _WITHOUT_DATES.get(plan.need.period or ""):
+            text += f" If the recipient can do without dates, search by “{undated}”."
+        text += " The sliders have not changed, and the verdict above is for their settings."
     if search.pick and search.pick.method != plan.method:
         st.button("Go back to the search's result", on_click=adopt, args=(search.pick.method,))
     else:
