@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
+from linkcore.report.truth_check import doubt_about_truth
 from linkcore.ui.linkage.combined import clock_panel, probability_panel
 from linkcore.ui.linkage.controls import attack_choice, attack_controls, contender, tuning_control
 from linkcore.ui.linkage.experiments import (
@@ -16,7 +17,13 @@ from linkcore.ui.linkage.experiments import (
 )
 from linkcore.ui.linkage.threshold import threshold_panel
 from linkcore.ui.shared.controls import open_tab
-from linkcore.ui.shared.page import friendly_errors, start_page, working, wrap_narrow_columns
+from linkcore.ui.shared.page import (
+    friendly_errors,
+    show_text,
+    start_page,
+    working,
+    wrap_narrow_columns,
+)
 from linkcore.ui.shared.second_file import on_one_clock, two_files
 
 study = start_page("Linkage", "Which accounts in the two files can an attacker pair up?")
@@ -30,6 +37,8 @@ with friendly_errors():
     tune = truth is not None and tuning_control()
     with working("Running the combined attack"):
         combined = contender(DEFAULT_ATTACK, a, study.b, truth, settings)
+    if combined.evaluation and (doubt := doubt_about_truth(combined.evaluation)):
+        show_text(doubt, "warning")
     b = on_one_clock(a, study.b)
     with working("Running the other attacks"):
         runs = {DEFAULT_ATTACK: combined}

@@ -26,8 +26,8 @@ from linkcore.cli.reading import (
 from linkcore.core.errors import SettingsError
 
 if TYPE_CHECKING:
+    from linkcore.linkage.evaluation import Evaluation
     from linkcore.linkage.result import Linkage
-    from linkcore.records.study import Truth
 
 _TUNING = {
     "p1": (float, "poisson: chance that A records a visit (default: estimated)"),
@@ -82,7 +82,9 @@ def run(args: argparse.Namespace) -> int:
     from linkcore.api import link
     from linkcore.core.cluster import on_cluster
     from linkcore.io.write import write_table
+    from linkcore.linkage.evaluation import evaluate
     from linkcore.records.pairing import pair_notices
+    from linkcore.report.truth_check import doubt_about_truth
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
         raise SettingsError("The eccentricity must be a number.")
@@ -99,14 +101,15 @@ def run(args: argparse.Namespace) -> int:
         linkage = linkage.at_least(args.eccentricity)
     if args.out:
         write_table(linkage.to_frame(), args.out, (args.a, args.b, args.truth, args.towers))
-    figures = _figures(linkage, truth)
+    evaluation = None if truth is None else evaluate(linkage, truth)
+    if evaluation and (doubt := doubt_about_truth(evaluation)):
+        print_notices([doubt])
+    figures = _figures(linkage, evaluation)
     print(json.dumps(figures) if args.json else _summary(figures))
     return 0
 
 
-def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
-    from linkcore.linkage.evaluation import evaluate
-
+def _figures(linkage: Linkage, evaluation: Evaluation | None) -> dict[str, Any]:
     figures = {
         "attack": linkage.attack,
         "users_a": linkage.first.people,
@@ -120,9 +123,8 @@ def _figures(linkage: Linkage, truth: Truth | None) -> dict[str, Any]:
     if linkage.clock is not None:
         figures["clock_offset_hours"] = linkage.clock.hours
         figures["clock_summer_hours"] = linkage.clock.summer_hours
-    if truth is None:
+    if evaluation is None:
         return figures
-    evaluation = evaluate(linkage, truth)
     point = evaluation.at(-math.inf)
     return figures | {
         "true_pairs": point.true_pairs,

@@ -53,3 +53,10 @@ def test_an_input_is_never_overwritten(folder):
     before = (folder / "a.csv").read_bytes()
     assert link(folder, "--out", folder / "a.csv") == 2
     assert (folder / "a.csv").read_bytes() == before
+
+
+def test_a_truth_that_pairs_the_wrong_people_is_questioned(folder, tmp_path, capsys):
+    truth = pd.read_csv(folder / "truth.csv", dtype=str)
+    truth.assign(user_b=truth.user_b.to_numpy()[::-1]).to_csv(tmp_path / "t.csv", index=False)
+    assert link(folder, "--truth", tmp_path / "t.csv") == 0
+    assert "The truth file may be wrong" in capsys.readouterr().err

@@ -69,3 +69,10 @@ def test_links_that_a_partial_truth_leaves_out_are_shown_as_unknown(town):
     marks = app.dataframe[0].value["right"]
     assert (marks == "✗ wrong").sum() < 10 < (marks == "unknown").sum()
     assert "of 10 people in the truth file were linked" in text
+    assert "may be wrong" not in text
+
+
+def test_a_truth_that_contradicts_the_surest_links_is_questioned(town):
+    assert "may be wrong" not in open_page(town)[1]
+    mixed_up = replace(town.truth, b=np.roll(town.truth.b, 1))
+    assert "The truth file may be wrong" in open_page(replace(town, truth=mixed_up))[1]

@@ -13,9 +13,9 @@ _MEASURES = {
     "entropy": ("Variety of their places (entropy, bits)", ".1f"),
 }
 _SOURCES = {
-    "one pass": {"color": _POISSON, "dash": "dot"},
-    "iterated": {"color": _POISSON},
-    "true pairs": {"color": NEUTRAL, "dash": "dash"},
+    "one pass": {"name": "Estimated once", "line": {"color": _POISSON, "dash": "dot"}},
+    "iterated": {"name": "Repeatedly", "line": {"color": _POISSON}},
+    "true pairs": {"name": "From the truth", "line": {"color": NEUTRAL, "dash": "dash"}},
 }
 
 
@@ -41,7 +41,7 @@ def over_time_bins(table: pd.DataFrame, column: str) -> go.Figure:
     figure = new_figure(x_title="Time bins", y_title=title, height=320)
     for source, rows in table.groupby("source", sort=False):
         labels = [f"{count:,}" for count in rows["time_bins"]]
-        figure.add_scatter(x=labels, y=rows[column], name=source, line=_SOURCES[str(source)])
+        figure.add_scatter(x=labels, y=rows[column], **_SOURCES[str(source)])
     figure.update_yaxes(rangemode="tozero", tickformat="," if column == "correct" else ".2~%")
     return figure.update_xaxes(type="category")
 
@@ -51,15 +51,15 @@ def truncated_curves(results: list[Truncation]) -> go.Figure:
     for done, result in enumerate(results, start=1):
         if result.evaluation:
             line = {
-                "color": translucent(_POISSON, 0.25 + 0.75 * done / len(results)),
+                "color": translucent(_POISSON, 0.4 + 0.6 * done / len(results)),
                 "dash": "solid" if result.terms is None else "dot",
             }
             add_curve(figure, result.evaluation, _terms_label(result), line)
-    return figure
+    return figure.update_xaxes(range=None, rangemode="tozero", tickformat=".1~%")
 
 
 def truncated_agreement(results: list[Truncation]) -> go.Figure:
-    figure = new_figure(y_title="Links of the exact score that are kept")
+    figure = new_figure(y_title="Links shared with the exact sum")
     figure.add_bar(
         x=[_terms_label(result) for result in results],
         y=[result.agreement.correct for result in results],

@@ -1,17 +1,22 @@
 """The two traces of one link, and what they share."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from linkcore.core.arrays import Ints
-from linkcore.figures.maps import new_map
+from linkcore.core.arrays import Floats, Ints
+from linkcore.core.geometry import distance_m
+from linkcore.figures.maps import frame_points, new_map
 from linkcore.figures.theme import COLOUR_A, COLOUR_B, COLOUR_BOTH, new_figure
 from linkcore.linkage.result import Linkage
 from linkcore.records.table import Records
 
 _MOST_POINTS = 2000
 _MOST_RINGS = 200
+_AREA_RADIUS_M = 50_000
+_MOST_CENTRES = 100
 _MARKERS: dict[str, dict[str, object]] = {
     "A": {"size": 6, "opacity": 0.85},
     "B": {"size": 13, "opacity": 0.7, "symbol": "diamond-open", "line": {"width": 1.5}},
@@ -33,17 +38,52 @@ def _traces(linkage: Linkage, link: int) -> list[tuple[str, str, Records, Ints]]
     return traces
 
 
-def pair_map(linkage: Linkage, link: int, evidence: pd.DataFrame) -> go.Figure | None:
-    """None if the files have no coordinates."""
-    points = [
+def _points(linkage: Linkage, link: int) -> list[tuple[str, str, Floats, Floats]]:
+    return [
         (name, colour, file.lat[rows], file.lon[rows])
         for name, colour, file, rows in _traces(linkage, link)
         if file.lat is not None and file.lon is not None
     ]
-    if not points:
+
+
+@dataclass(frozen=True, eq=False)
+class SharedArea:
+    """The positions of both accounts in one area, and their share of all the positions."""
+
+    lat: Floats
+    lon: Floats
+    share: float
+
+
+def shared_area(linkage: Linkage, link: int) -> SharedArea | None:
+    """The town-sized area that both accounts use most, if a map of everything would be far wider.
+
+    On a map of someone's travels, the town that gave them away is a single dot.
+    """
+    points = [(lat, lon) for _, _, lat, lon in _points(linkage, link)]
+    if len(points) < 2:
         return None
-    _, _, lats, lons = zip(*points, strict=True)
-    figure = new_map(np.concatenate(lats), np.concatenate(lons), height=340)
+    lat, lon = np.concatenate(points, axis=1)
+    if frame_points(lat, lon).span_m < 4 * _AREA_RADIUS_M:
+        return None
+    in_a = len(points[0][0])
+    centres = np.arange(0, in_a, 1 + in_a // _MOST_CENTRES)
+    is_near = np.array([distance_m(lat[c], lon[c], lat, lon) < _AREA_RADIUS_M for c in centres])
+    used_by_both = is_near[:, :in_a].sum(axis=1) * is_near[:, in_a:].sum(axis=1)
+    if not used_by_both.any():
+        return None
+    inside = is_near[used_by_both.argmax()]
+    return SharedArea(lat[inside], lon[inside], float(inside.mean()))
+
+
+def pair_map(
+    linkage: Linkage, link: int, evidence: pd.DataFrame, area: SharedArea | None = None
+) -> go.Figure | None:
+    """Framed on `area`, or else on both traces. None if the files have no coordinates."""
+    if not (points := _points(linkage, link)):
+        return None
+    everywhere = np.concatenate([(lat, lon) for _, _, lat, lon in points], axis=1)
+    figure = new_map(*((area.lat, area.lon) if area else everywhere), height=340)
     for name, colour, lat, lon in reversed(points):
         marker = {"color": colour, **_MARKERS[name]}
         figure.add_scatter(x=lon, y=lat, mode="markers", marker=marker, name=f"In {name}")

@@ -15,7 +15,7 @@ export default function ({ data, parentElement, setStateValue }) {
     : { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
 
   function paint() {
-    const text = state.value.toLocaleString("en", digits);
+    const text = (state.value <= data.min && data.lowestLabel) || state.value.toLocaleString("en", digits);
     input.style.setProperty("--filled", `${(100 * (input.valueAsNumber - min)) / (max - min || 1)}%`);
     input.setAttribute("aria-valuetext", text);
     parentElement.querySelector("output").textContent = text;

@@ -36,8 +36,8 @@ def probability_panel(combined: Contender) -> None:
     with columns[0]:
         chart(
             estimated_precision_recall(combined),
-            "The dashed curve comes from the attack's own probabilities. It leaves out people "
-            "whose two accounts have nothing in common, so its shares found can be too high.",
+            "The dashed curve is the attack's own estimate. It cannot see people whose two "
+            "accounts have nothing in common, so it can overstate the share that it finds.",
         )
     if evaluation:
         with columns[1]:
@@ -58,6 +58,6 @@ def clock_panel(linkage: Linkage) -> None:
     st.write(str(offset))
     chart(
         clock_lags(offset),
-        "How often people with like habits appear at one place in both files, by the difference "
-        "between the two times. A clear peak away from 0 means that the clocks or zones differ.",
+        "When two similar accounts were seen at the same place, how far apart were the times? "
+        "A peak at 0 means that the clocks agree. A clear peak elsewhere means that they differ.",
     )

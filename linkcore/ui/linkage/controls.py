@@ -17,7 +17,8 @@ _DEFAULTS = LinkSettings()
 
 def attack_controls() -> LinkSettings:
     st.sidebar.caption(
-        "For the four attacks of the paper by Riederer et al. (2016). Combined needs no settings."
+        "These settings are for Poisson, HIST, WYCI and NFLX, the attacks in the paper by "
+        "Riederer et al. (2016). Combined has none."
     )
     resolution = resolution_controls()
     with st.sidebar.expander("Attack settings"):
@@ -75,7 +76,7 @@ def _number(label: str, name: str, least: float, most: float, help: str) -> floa
 
 def tuning_control() -> bool:
     return st.sidebar.toggle(
-        "Tune the baselines with the truth",
+        "Tune HIST, WYCI and NFLX with the truth",
         key="tune_with_truth",
         persist_state="session",
         help="As in the paper, give HIST, WYCI and NFLX the cell size and parameters that score "

@@ -14,7 +14,7 @@ from linkcore.linkage.paper.experiments import (
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
 from linkcore.records.study import Truth
-from linkcore.ui.shared.page import chart, note, show_text, working
+from linkcore.ui.shared.page import chart, show_text, working
 from linkcore.ui.shared.state import remember
 
 _NO_POISSON_LINKS = (
@@ -52,11 +52,14 @@ def parameters_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettin
         return
     found = {name: number_label(value) for name, value in poisson.model.parameters.items()}
     text = (
-        f"The Poisson attack takes A to record a visit with chance p1 = {found['p1']}, and B with "
-        f"p2 = {found['p2']}."
+        f"The Poisson attack assumes that A records a visit with chance p1 = {found['p1']}, and B "
+        f"with chance p2 = {found['p2']}."
     )
     if "p1_one_pass" in found:
-        text += f" The paper's single pass gives {found['p1_one_pass']} and {found['p2_one_pass']}."
+        text += (
+            " It estimates them from its own links, links again, and repeats. The paper estimates "
+            f"them once, which gives {found['p1_one_pass']} and {found['p2_one_pass']}."
+        )
     st.write(text)
     with working("Estimating the parameters for each number of time bins"):
         table = remember(parameters_over_time_bins, poisson.first, poisson.second, truth, settings)
@@ -76,12 +79,15 @@ def terms_panel(poisson: Linkage, truth: Truth | None, settings: LinkSettings) -
     if not len(poisson):
         show_text(_NO_POISSON_LINKS)
         return
-    note("The paper computes each score from an infinite series, cut off after some terms.")
+    st.write(
+        "The paper's score is an infinite series, which it cuts off after a few terms. Linkcore "
+        "uses the exact sum. These charts show whether that changes the links."
+    )
     with working("Linking with each number of terms"):
         results = remember(truncations, poisson.first, poisson.second, truth, settings)
     columns = st.columns(2 if truth else 1)
     with columns[0]:
-        chart(draw.truncated_agreement(results), "A bar as tall as the last one changes no link.")
+        chart(draw.truncated_agreement(results), "A bar as tall as the last means the same links.")
     if truth:
         with columns[1]:
             chart(

@@ -1,12 +1,14 @@
 """The Linkage page's table of links, and the evidence behind the chosen one."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from linkcore.core.cache import Recent
-from linkcore.figures.linking.pair import pair_map, pair_timeline
+from linkcore.figures.linking.pair import SharedArea, pair_map, pair_timeline, shared_area
 from linkcore.linkage.comparison import Contender
 from linkcore.linkage.result import Linkage
 from linkcore.ui.shared.page import chart, note, show_text
@@ -41,6 +43,27 @@ _COLUMNS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class _Explanation:
+    evidence: pd.DataFrame
+    timeline: go.Figure
+    whole_map: go.Figure | None
+    area: SharedArea | None
+    area_map: go.Figure | None
+
+    @classmethod
+    def of(cls, linkage: Linkage, link: int) -> "_Explanation":
+        evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
+        area = shared_area(linkage, link)
+        return cls(
+            evidence,
+            pair_timeline(linkage, link, evidence),
+            pair_map(linkage, link, evidence),
+            area,
+            pair_map(linkage, link, evidence, area) if area else None,
+        )
+
+
 def links_panel(contender: Contender, threshold: float) -> None:
     linkage = contender.linkage
     if not len(linkage):
@@ -66,14 +89,15 @@ def links_panel(contender: Contender, threshold: float) -> None:
     link = int(table.index[row])
     # One explanation is kept, so that dragging the threshold does not work it out again.
     last: Recent = picks().setdefault("explanation", Recent(1))
-    evidence, where, when = last.get((linkage, link), lambda: _explain(linkage, link))
+    explained = last.get((linkage, link), lambda: _Explanation.of(linkage, link))
+    evidence = explained.evidence
     pair = f"{table['user_a'].iloc[row]} in A and {table['user_b'].iloc[row]} in B"
     with right:
         subheading(pair + (f" ({table['right'].iloc[row]})" if "right" in table else ""))
-        if where:
-            rings = " Rings mark the middle of shared cells." * ("lat" in evidence)
-            chart(where, f"Where the two accounts were seen.{rings}", key="pair-map")
-        chart(when, "When they were seen. Each stroke is a record.", key="pair-timeline")
+        _show_map(explained)
+        chart(
+            explained.timeline, "When they were seen. Each stroke is a record.", key="pair-timeline"
+        )
     subheading(f"Why {pair} were linked")
     if "reason" in evidence:
         titles = {"reason": "Reason", "found": "What was found", "weight": "Weight"}
@@ -86,9 +110,20 @@ def links_panel(contender: Contender, threshold: float) -> None:
     note(_scoring_note(linkage) + cut)
 
 
-def _explain(linkage: Linkage, link: int) -> tuple[pd.DataFrame, go.Figure | None, go.Figure]:
-    evidence = linkage.model.evidence(linkage.a[link], linkage.b[link])
-    return evidence, pair_map(linkage, link, evidence), pair_timeline(linkage, link, evidence)
+def _show_map(explained: _Explanation) -> None:
+    figure, reading = explained.whole_map, "Where the two accounts were seen."
+    if explained.area and st.toggle(
+        "Zoom in where both were seen most",
+        True,
+        key="zoom_to_shared_area",
+        persist_state="session",
+        help="Switch this off to see how far the two accounts travelled.",
+    ):
+        figure = explained.area_map
+        reading = f"This area holds {explained.area.share:.0%} of the two accounts' records."
+    if figure:
+        rings = " Rings mark the middle of shared cells." * ("lat" in explained.evidence)
+        chart(figure, reading + rings, key="pair-map")
 
 
 def _scoring_note(linkage: Linkage) -> str:
@@ -96,8 +131,8 @@ def _scoring_note(linkage: Linkage) -> str:
         text = "Each row is something that the two accounts share."
     else:
         text = (
-            "Each weight compares this pair with the two accounts' other candidates: 0 is no "
-            "better than they are, and every 2.3 makes the link ten times likelier."
+            "A positive weight speaks for the link, and a negative one against it. A weight of "
+            "+2.3 makes this pair ten times likelier than the accounts' other candidates."
         )
     if linkage.shortfall:
         text += f" The best possible matching scores at most {linkage.shortfall:,.3g} more in all."

@@ -62,6 +62,10 @@ def _follow_slider(
         own = table.iloc[contenders.index(chosen)]
         show_table(_formatted(table))
         _download(chosen, threshold, own["links"])
+        note(
+            "Eccentricity is how far a link's score stands above the next candidate's. Raise the "
+            "threshold to keep fewer, surer links."
+        )
     with lead:
         headline(_lead(own, chosen))
         note(_context(contenders, chosen, threshold))
@@ -94,6 +98,7 @@ def _slider(chosen: Contender, span: tuple[float, float]) -> float:
         0.05,
         key=_key(chosen),
         store=picks(),
+        lowest_label="none",
         help="The attacker keeps a link only if it beats the next best candidate by this many "
         "standard deviations. Higher gives fewer, surer links; the far left keeps them all.",
     )
@@ -125,8 +130,8 @@ def _lead(own: pd.Series, chosen: Contender) -> str:
     if chosen.evaluation:
         who = "people in the truth file" if chosen.evaluation.unknown.any() else "people"
         return (
-            f"{own['correct']:,} of {chosen.evaluation.true_pairs:,} {who} were linked by the "
-            f"{chosen.label} attack, in {own['links']:,} links; guessing would link "
+            f"{own['correct']:,} of {chosen.evaluation.true_pairs:,} {who} were linked correctly "
+            f"by {chosen.label}, which makes {own['links']:,} links; guessing would link "
             f"{'1' if chosen.evaluation.chance > 0.5 else 'none'}."
         )
     text = f"The {chosen.label} attack makes {own['links']:,} links"
@@ -136,7 +141,7 @@ def _lead(own: pd.Series, chosen: Contender) -> str:
 
 
 def _context(contenders: list[Contender], chosen: Contender, threshold: float) -> str:
-    """A weak attack or a high threshold must not pass for the risk, so this names the most."""
+    """Adds the best attack's count, so that a weak attack is not mistaken for the risk."""
     text = f"{chosen.label} {ATTACKS[chosen.linkage.attack].story}."
     best = max(contenders, key=_people_found)
     if _people_found(best) > _people_found(chosen) or threshold != _ALL_LINKS:

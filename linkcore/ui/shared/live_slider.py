@@ -22,12 +22,14 @@ def live_slider(
     key: str,
     help: str = "",
     logarithmic: bool = False,
+    lowest_label: str = "",
     store: MutableMapping[Any, Any] | None = None,
 ) -> float:
     """The slider's value, which survives a change of page. Call it inside an `st.fragment`.
 
     The value is kept under `key` in `store`, by default `st.session_state`, where an AppTest can
-    set it. On a logarithmic slider, `step` is in powers of ten.
+    set it. On a logarithmic slider, `step` is in powers of ten. Any `lowest_label` is shown
+    in place of the number at the far left.
     """
     widget = f"live-{key}"
     values = st.session_state if store is None else store
@@ -52,6 +54,7 @@ def live_slider(
             "max": float(max_value),
             "step": float(step),
             "logarithmic": logarithmic,
+            "lowestLabel": lowest_label,
             "value": float(chosen),
             "seen": st.session_state.get(f"{widget}-seen"),
         },
