@@ -29,7 +29,7 @@ _PLACES = "Places kept for each person (N)"
 _CLASS_SIZES = (1, 2, 3, 5, 10, 25, 100, 1000)
 _LOSS_TICKS = (-0.9, -0.5, 0, 1, 3, 10, 30, 100, 300, 1000, 3000)
 MEASURES = {
-    "top10": ("People in the top 10", ".1%"),
+    "top10": ("Found within 10 guesses", ".1%"),
     "mean_rank": ("Mean rank", ",.0f"),
     "mean": ("Mean privacy loss", ".2f"),
     "median": ("Median privacy loss", ".2f"),
@@ -63,11 +63,14 @@ def anonymity_sizes(result: Identifiability, n: int) -> go.Figure:
     figure = new_figure(x_title=_PLACES, y_title="People with the same shape", height=300)
     for directed, name in DIRECTION_NAMES.items():
         curve = result.curve(directed)
-        for measure, label, dash in ("median_class", "median", "solid"), ("k", "k", "dot"):
+        for measure, label, dash in ("median_class", "Median", "solid"), ("k", "k", "dot"):
             figure.add_scatter(
                 x=[classes.n for classes in curve],
                 y=[getattr(classes, measure) for classes in curve],
-                name=f"{name}, {label}",
+                name=name,
+                legendgroup=name,
+                showlegend=dash == "solid",
+                hovertemplate=f"{label}: %{{y:,}} people at N = %{{x}}",
                 mode="lines",
                 line={"color": DIRECTION_COLOURS[directed], "dash": dash},
             )
@@ -107,14 +110,18 @@ def rank_curves(loss: PrivacyLoss) -> go.Figure:
         figure.add_scatter(x=places, y=found, mode="lines", **_kernel_line(name))
     figure.add_scatter(x=places, y=places / candidates, mode="lines", name="Guessing", line=_CHANCE)
     figure.update_traces(hovertemplate="%{y:.1%} within %{x:,}").update_layout(showlegend=False)
-    return figure.update_xaxes(type="log", dtick=1).update_yaxes(tickformat=".0%", range=[0, 1.02])
+    # On a linear axis, the first guesses, which matter most, would all lie along the bottom.
+    figure.update_yaxes(
+        type="log", dtick=1, tickformat="~%", range=[np.log10(0.5 / candidates), 0.05]
+    )
+    return figure.update_xaxes(type="log", dtick=1, tickformat=",")
 
 
 def loss_boxes(loss: PrivacyLoss) -> go.Figure:
     """On a logarithmic scale of 1 + loss, which is how many times likelier than a guess."""
     figure = new_figure(x_title="Privacy loss", height=340)
     rows = [(KERNELS[name].label, KERNEL_COLOURS[name], r) for name, r in loss.ranks.items()]
-    for label, colour, ranks in [("Random ranking", NEUTRAL, loss.uninformed), *rows]:
+    for label, colour, ranks in [("Random ranking", NEUTRAL, loss.uninformed), *reversed(rows)]:
         values = ranks.privacy_loss + 1
         parts = "lowerfence", "q1", "median", "q3", "upperfence"
         quantiles = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])[:, None]

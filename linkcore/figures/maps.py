@@ -40,6 +40,10 @@ class Frame:
     def span_m(self) -> float:
         return DEGREE_M * max(self.north - self.south, (self.east - self.west) * self.lon_scale)
 
+    @property
+    def height_over_width(self) -> float:
+        return (self.north - self.south) / ((self.east - self.west) * self.lon_scale)
+
     def unwrap(self, lon: Floats) -> Floats:
         """Each longitude, plus or minus 360 where that brings it nearer to the area."""
         return lon + 360 * np.round(((self.west + self.east) / 2 - lon) / 360)
@@ -90,7 +94,7 @@ def new_map(lat: Floats, lon: Floats, *, height: int = 420, border: float = _BOR
     """An empty map framed on these points. Add traces with longitude as x and latitude as y."""
     frame = frame_points(lat, lon, border)
     figure = _Map(layout=new_figure(height=height).layout)
-    hidden = {"showticklabels": False, "showgrid": False, "showline": False, "ticks": ""}
+    hidden = {"visible": False, "automargin": False}
     figure.update_layout(
         plot_bgcolor=translucent(NEUTRAL, 0.08),
         margin={"l": 0, "r": 0, "b": 0},

@@ -43,3 +43,10 @@ def test_ids_stay_text_in_the_drawings(tab):
     drawing = app.get("plotly_chart")[-1].proto.spec
     assert "&lt;b&gt;x" in drawing
     assert "<b>x" not in drawing.replace("\\u003c", "<").replace("\\u003e", ">")
+
+
+@pytest.mark.parametrize(
+    ("tab", "people"), [("Privacy loss", 10), ("Who is recognised", 1), ("What protects", 10)]
+)
+def test_each_count_of_people_found_stands_beside_chance(tab, people):
+    assert f"chance would give {people}." in open_tab(records_of(*["abcabc"] * 12), tab)[1]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from linkcore.figures.maps import new_map
+from linkcore.figures.maps import frame_points, new_map
 from linkcore.figures.theme import (
     COLOUR_A,
     COLOUR_B,
@@ -24,22 +24,27 @@ SIDE_STYLES = {
     "both": ("In both", COLOUR_BOTH),
 }
 _BUSIEST_PLACES = 25
+_FEW_PLACES = 100
+"""A map with no more than these draws its smallest dots larger, or it would look empty."""
 
 
 def overlap_map(overlap: Overlap, side: str) -> go.Figure:
     """The bins of one side at each place. All sides have the same frame and the same scale."""
     table = overlap.by_place
     label, colour = SIDE_STYLES[side]
-    figure = new_map(table["lat"].to_numpy(), table["lon"].to_numpy(), height=360)
+    lat, lon = table["lat"].to_numpy(), table["lon"].to_numpy()
+    height = int(np.clip(360 * frame_points(lat, lon).height_over_width, 200, 360))
+    figure = new_map(lat, lon, height=height)
     spots = table[table[side] > 0]
     widest_px = np.clip(300 / np.sqrt(len(table)), 9, 26)
     size = widest_px * np.sqrt(spots[side].to_numpy() / table[["a", "b"]].to_numpy().max())
+    size = size.clip(2.5 if len(spots) > _FEW_PLACES else 5)
     figure.add_scatter(
         x=spots["lon"].to_numpy(),
         y=spots["lat"].to_numpy(),
         mode="markers",
         name=label,
-        marker={"color": colour, "size": size.clip(2.5), "opacity": 0.75, "line": {"width": 0}},
+        marker={"color": colour, "size": size, "opacity": 0.75, "line": {"width": 0}},
         customdata=spots[list(SIDE_STYLES)].to_numpy(),
         hovertemplate="Bins in A: %{customdata[0]:,}<br>In B: %{customdata[1]:,}<br>"
         "In both: %{customdata[2]:,}<extra></extra>",
@@ -98,7 +103,7 @@ def overlap_against_size(
         x=size,
         y=trials["crowd"].to_numpy(),
         yaxis="y2",
-        name="Crowd (right axis)",
+        name="People met (right axis)",
         mode="lines+markers",
         line={"color": NEUTRAL, "dash": "dot"},
         hovertemplate="%{y:,.1f} people of B in a shared bin<extra></extra>",

@@ -10,7 +10,7 @@ from linkcore.linkage.paper.theory import bound_limit, expected_scores, paper_bo
 
 COLOUR_TRUE, COLOUR_FALSE = COLOUR_BOTH, PINK
 _RATES = np.logspace(-6, 1, 57)
-_BARS = 60
+_BARS = 36
 _HOVER = "λ = %{x:.2~g}<br>%{y:.3~g}"
 
 
@@ -22,7 +22,7 @@ def gap_curve(p1: float, p2: float, rates: Floats) -> go.Figure:
     _add_line(figure, rate, scores.true_mean, "True pair", COLOUR_TRUE)
     _add_line(figure, rate, scores.false_mean, "False pair", COLOUR_FALSE)
     figure.update_traces(fill="tozeroy")
-    return figure.update_yaxes(zeroline=True, zerolinecolor=NEUTRAL, tickformat="~g")
+    return figure.update_yaxes(zeroline=True, zerolinecolor=NEUTRAL, exponentformat="power")
 
 
 def bound_curve(p1: float, p2: float, rates: Floats) -> go.Figure:
@@ -102,10 +102,10 @@ def score_distributions(fit: ModelFit, observed: bool) -> go.Figure:
             x=(edges[:-1] + edges[1:]) / 2,
             y=shares(kind.observed if observed else kind.predicted),
             name=name,
-            marker={"color": colour, "opacity": 0.65, "line": {"width": 0}},
+            marker={"color": colour, "line": {"width": 0}},
             hovertemplate="Score about %{x:,.3~r}: %{y:.1%}",
         )
     figure.update_yaxes(
         tickformat=".0%", range=[0, 1.05 * max(shares(scores).max() for scores in everything)]
     )
-    return figure.update_layout(barmode="overlay", bargap=0.05)
+    return figure.update_layout(barmode="group", bargap=0.1)

@@ -12,6 +12,7 @@ from linkcore.graphs.matching.kernels import KERNELS, describe_engines
 from linkcore.graphs.matching.ranking import random_ranks
 from linkcore.graphs.matching.threat import (
     PrivacyLoss,
+    Threat,
     found_in_top_ten,
     measure_privacy_loss,
     vary_setting,
@@ -35,11 +36,11 @@ _PEOPLE_COLUMNS = {
     "user": st.column_config.TextColumn("Person"),
     "rank": st.column_config.NumberColumn("Rank", format="%.0f"),
     "privacy_loss": st.column_config.NumberColumn("Privacy loss", format="%.2f"),
-    "best_wrong": st.column_config.TextColumn("Best wrong candidate"),
+    "best_wrong": st.column_config.TextColumn("Closest stranger"),
 }
 _TAKEAWAYS = {
     "top_n": ("Fewer places", "keeping fewer places need not protect people"),
-    "drop_share": ("No rare transitions", "rare transitions add nothing for the attacker"),
+    "drop_share": ("No rare moves", "rare moves add nothing for the attacker"),
     "directed": ("No direction", "the direction of moves helps the attacker"),
     "labelled": ("No labels", "knowing how often places are visited helps the attacker"),
 }
@@ -54,6 +55,12 @@ def _loss(choices: GraphChoices, top_n: int) -> PrivacyLoss:
 def _people_ranked(choices: GraphChoices) -> str:
     ranked, everyone = len(choices.threat().truth), len(choices.everyone)
     return f"{ranked:,} people" + f" (a random sample of the {everyone:,})" * (ranked < everyone)
+
+
+def _by_chance(threat: Threat, guesses: int) -> str:
+    """How many of the ranked people a random order would find within this many guesses."""
+    share = random_ranks(threat.known.people).within(guesses).mean()
+    return f"{len(threat.truth) * share:,.0f}"
 
 
 def _offer_everyone(choices: GraphChoices, purpose: str) -> None:
@@ -71,15 +78,16 @@ def loss_panel(choices: GraphChoices) -> None:
     best = loss.ranks[loss.strongest]
     with lead:
         headline(
-            f"With graphs of up to {top_n} places, {KERNELS[loss.strongest].label} puts "
-            f"{best.within(10).sum():,.0f} of {_people_ranked(choices)} among its first 10 "
-            f"guesses; guessing would put {len(best) * loss.uninformed.within(10).mean():,.0f}."
+            f"With graphs of up to {top_n} places, the best attack "
+            f"({KERNELS[loss.strongest].label}) has {best.within(10).sum():,.0f} of "
+            f"{_people_ranked(choices)} among its first 10 guesses; chance would give "
+            f"{_by_chance(loss.threat, 10)}."
         )
         story = (
-            "The attacker knows whose each graph of A is, and is shown those of B without names."
+            "The attacker has the graphs of A with names, and must put names to those of B."
             if choices.across_files
-            else "Each person's period is cut in two, 30% to 70% of the way through. The attacker "
-            "knows whose each earlier graph is, and is shown the later ones without names."
+            else "Each person's records are cut into an earlier and a later part. The attacker "
+            "has the earlier graphs with names, and must put names to the later ones."
         )
         note(f"{story} A kernel is one way of scoring how alike two graphs are.")
     left, right = st.columns(2, gap="medium")
@@ -92,7 +100,10 @@ def loss_panel(choices: GraphChoices) -> None:
         )
     with right:
         show_table(_summary_table(loss))
-        note(describe_engines(loss.by_grakel))
+        note(
+            "First and Top 10 are the shares of people found within one and ten guesses. Rank is "
+            "where the right person comes in the list. The chart below explains loss."
+        )
         if len(best) < len(choices.everyone):
             _offer_everyone(choices, ", for a download")
         else:
@@ -107,9 +118,10 @@ def loss_panel(choices: GraphChoices) -> None:
             )
     chart(
         draw.loss_boxes(loss),
-        "A loss of 3 means that the attacker's belief in the right person is 4 times a blind "
-        "guess's. Boxes hold the middle half of people, and diamonds mark means. Compare medians "
-        "with the dashed line, not with 0: that is where a random ranking puts them.",
+        "A loss of 3 means that the attacker thinks the right person 4 times as likely as a blind "
+        "guess would. Each box holds the middle half of the people; its line is the median and "
+        "the diamond is the mean. A random ranking has a mean of 0, and its median is the dashed "
+        "line.",
     )
     with st.expander("How this is computed"):
         st.latex(r"\text{privacy loss} = \frac{n}{\text{rank} \cdot H_n} - 1")
@@ -118,6 +130,7 @@ def loss_panel(choices: GraphChoices) -> None:
             r"$H_n = 1 + 1/2 + \dots + 1/n$. Tied candidates share their belief equally."
         )
         st.write("\n".join(f"- **{k.label}** {k.story}." for k in KERNELS.values()))
+        note(describe_engines(loss.by_grakel))
 
 
 def _summary_table(loss: PrivacyLoss) -> pd.DataFrame:
@@ -147,7 +160,7 @@ def person_panel(choices: GraphChoices) -> None:
         headline(
             f"With graphs of up to {top_n} places, {KERNELS[name].label} names "
             f"{loss.ranks[name].within(1).sum():,.0f} of {_people_ranked(choices)} at the first "
-            "guess."
+            f"guess; chance would give {_by_chance(loss.threat, 1)}."
         )
     if len(loss.threat.truth) < len(choices.everyone):
         _offer_everyone(choices, "")
@@ -184,12 +197,14 @@ def _draw_person(loss: PrivacyLoss, kernel: str, person: int, across_files: bool
         Drawing(loss.hidden, int(truth.b[pair]), f"The same person\n{hidden}", COLOUR_B),
     ]
     if (rival := int(ranks.rival[pair])) >= 0:
-        drawings.append(Drawing(loss.known, rival, f"Best wrong:\n{short_id(ids[rival])}", NEUTRAL))
+        drawings.append(
+            Drawing(loss.known, rival, f"Closest stranger\n{short_id(ids[rival])}", NEUTRAL)
+        )
     chart(
         draw_graphs(drawings, slots=3, weighted=True, height=330),
-        f"Shown the middle graph, the attacker puts the left one, {ids[person]}, at rank "
+        f"The attacker must name the middle graph. It puts the left one, {ids[person]}, at rank "
         f"{ranks.rank[pair]:,.0f} of {ranks.candidates:,}. Larger dots have more visits and "
-        f"thicker lines more moves; up to {MOST_PLACES_DRAWN} places are drawn, clockwise from "
+        f"thicker lines more moves. Up to {MOST_PLACES_DRAWN} places are drawn, clockwise from "
         "the busiest.",
         key="three-graphs",
     )
@@ -227,28 +242,30 @@ def takeaways_panel(choices: GraphChoices) -> None:
         table = remember(vary_setting, threat, settings, field, choices.seed)
     title, labels = _axis(field, list(table["value"].unique()))
     st.write(f"Manousakas et al. found that {_TAKEAWAYS[field][1]}. On these data:")
-    found = found_in_top_ten(table, len(threat.truth)).rename(columns=labels)
+    unit = " places" * (field == "top_n")
+    found = found_in_top_ten(table, len(threat.truth)).rename(columns=lambda v: labels[v] + unit)
     with lead:
         headline(
             f"As this setting changes, the best attack has from {found.max().min():,} to "
-            f"{found.max().max():,} of {_people_ranked(choices)} among its first 10 guesses."
+            f"{found.max().max():,} of {_people_ranked(choices)} among its first 10 guesses; "
+            f"chance would give {_by_chance(threat, 10)}."
         )
-    found = found.rename_axis("People in the top 10").reset_index()
+    found = found.rename_axis("People found within 10 guesses").reset_index()
     show_table(found)
     chance = random_ranks(threat.known.people).summary()[measure]
     colour_key(draw.KERNEL_KEY)
     chart(
         draw.setting_effects(table, measure, labels, title, chance),
-        "A change protects people only as far as it brings every line to the dashed one. Small "
-        "differences are luck: try another seed under Attack settings.",
+        "The dashed line is guessing. A change protects people only if it brings every line "
+        "close to that. Small differences are luck: try another seed under Attack settings.",
         key="setting-effects",
     )
 
 
 def _axis(field: str, values: list[float]) -> tuple[str, dict[float, str]]:
     if field == "top_n":
-        return "Places in each graph", {value: f"Top {value}" for value in values}
+        return "Places in each graph", {value: f"{value}" for value in values}
     if field == "drop_share":
-        return "Transitions dropped", {value: f"{value:.0%}" for value in values}
+        return "Rare moves dropped", {value: f"{value:.0%}" for value in values}
     title = "Direction of moves" if field == "directed" else "Frequency labels"
     return title, {True: "Kept", False: "Removed"}

@@ -27,7 +27,7 @@ class GraphChoices:
     seed: int
 
     def threat(self) -> Threat:
-        """In a large file its targets are a sample, until the visitor asks for everyone."""
+        """The graphs to be matched. In a large file only a sample is ranked, unless asked."""
         a, b, truth = self.study.a, self.study.b, self.study.truth
         if self.across_files and b is not None and truth:
             threat = remember(two_file_threat, a, b, truth, self.cell_m)
@@ -112,7 +112,7 @@ def _file(study: Study) -> Records:
 
 def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:
     drop_percent = st.slider(
-        "Rare transitions dropped",
+        "Rare moves dropped",
         0,
         90,
         0,
@@ -120,7 +120,7 @@ def _attack_settings(directed: bool) -> tuple[GraphSettings, int]:
         format="%d%%",
         key="graphs_drop_percent",
         persist_state="session",
-        help="Drop this share of each graph's edges, lightest first, and keep its largest "
+        help="Drop this share of each graph's moves, rarest first, and keep its largest "
         "connected part. 40% suits records of a year or more.",
     )
     labelled = st.toggle(

@@ -40,11 +40,16 @@ def _curves(result: Identifiability, directed: bool) -> Classes:
     classes = result.at(n, directed)
     with lead:
         headline(_lead(result, classes))
+        note(
+            "A graph has a dot for each place and a line for each move, with no map or clock. A "
+            "unique shape is not yet a name: the Privacy loss tab tests whether an attacker can "
+            "recognise it in another period."
+        )
     with left:
         chart(
             draw.unique_shares(result, n),
-            "Each graph has no map, clock or counts: only which place led to which. A dotted line "
-            "marks the first N with as many possible shapes as there are people.",
+            "Directed graphs keep the direction of each move. The grey bar marks your N, and a "
+            "dotted line the first N with as many possible shapes as there are people.",
             key="unique-shares",
         )
     return classes
@@ -93,8 +98,8 @@ def shapes_panel(result: Identifiability, walks: Walks, choices: GraphChoices) -
     ]
     _draw_in_rows(
         drawings,
-        "A dot is a place and a line is a move. People with the same shape form a class, and "
-        "hide one another. Those with fewer than N places have smaller graphs.",
+        "People with the same shape form a class, and hide one another. Those with fewer than N "
+        "places have smaller graphs.",
         key="commonest-shapes",
     )
     left, right = st.columns(2, gap="medium")
@@ -105,7 +110,8 @@ def shapes_panel(result: Identifiability, walks: Walks, choices: GraphChoices) -
     with right:
         chart(
             draw.anonymity_sizes(result, classes.n),
-            "The class of the median person, and the smallest class: the graphs' k-anonymity.",
+            "Solid lines give the size of the median person's class. Dotted lines give the "
+            "smallest class, which is the k of k-anonymity.",
         )
     st.subheader("One person's class", anchor=False)
     _class_panel(graphs, classes, choices.records)
@@ -154,14 +160,16 @@ def statistics_panel(walks: Walks) -> None:
         )
     charts = [
         (
-            draw.tail(statistics.degrees, "Degree", "Places with this or more"),
+            draw.tail(
+                statistics.degrees, "Moves to or from a place (degree)", "Places with this or more"
+            ),
             "A long tail means a few hubs, such as home and work, among many places that are "
             "tied to one or two others.",
         ),
         (
-            draw.tail(statistics.weights, "Times made", "Transitions with this or more"),
-            f"{summary['transitions_made_once']:.0%} of transitions were made once. The tail is "
-            "the daily routine.",
+            draw.tail(statistics.weights, "Times made", "Moves made this often or more"),
+            f"{summary['transitions_made_once']:.0%} of the moves were made once. The few that "
+            "were made often are people's routines.",
         ),
         (
             draw.recurrence_bars(statistics.recurrence),
@@ -170,8 +178,8 @@ def statistics_panel(walks: Walks) -> None:
         ),
         (
             draw.order_bars(statistics.orders, HIGHEST_ORDER),
-            "At order 1, a longer history than the current place does not clearly help to predict "
-            "the next, so a plain graph fits. Short records seldom show more.",
+            "The order is how many of a person's latest places help to predict their next. A "
+            "graph captures order 1, and short records seldom show more.",
         ),
     ]
     for row in charts[:2], charts[2:]:

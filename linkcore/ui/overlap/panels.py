@@ -15,7 +15,7 @@ from linkcore.figures.linking.overlap import (
 from linkcore.figures.linking.theory import bound_curve, gap_curve, score_distributions
 from linkcore.linkage.paper.model_fit import ModelFit, describe_fit, rates_if
 from linkcore.linkage.paper.overlap import Overlap, overlap_by_size
-from linkcore.linkage.paper.theory import Gap, bound_limit, total_gap
+from linkcore.linkage.paper.theory import Gap, total_gap
 from linkcore.records.binning import Resolution
 from linkcore.records.table import Records
 from linkcore.ui.shared.live_slider import live_slider
@@ -23,6 +23,7 @@ from linkcore.ui.shared.page import chart, headline, note, show_text, working
 from linkcore.ui.shared.state import remember
 
 _RECORDS_SWEPT_UNASKED = 1_500_000
+_LONGEST_STEP_WITH_HOURS_MIN = 360
 _LOWEST_P, _HIGHEST_P = 1e-4, 0.99
 _STEP_IN_DECADES = 0.02
 
@@ -47,22 +48,22 @@ def lead(overlap: Overlap, a: Records, b: Records) -> None:
             "warning",
         )
     else:
-        note(
-            f"The files have {overlap.shared_places:,} places in common. A bin is one place during "
-            "one stretch of time. People can also be linked by their places alone, without ever "
-            "sharing a bin: the Linkage page counts them."
+        show_text(
+            "This is not a count of people at risk. An attacker can link people by their places "
+            f"alone, and the files have {overlap.shared_places:,} places in common. The Linkage "
+            "page counts those who are linked."
         )
 
 
 def where_and_when(overlap: Overlap) -> None:
+    st.markdown("A **bin** is one place during one stretch of time. Set both sizes in the sidebar.")
     mapped = "lat" in overlap.by_place
     for column, (side, (label, _)) in zip(st.columns(3), SIDE_STYLES.items(), strict=True):
         with column:
             st.metric(
                 f"Bins {label[0].lower()}{label[1:]}",
                 f"{getattr(overlap.counts, side):,}",
-                help="A bin is one place during one time bin. It is in a file that has a record "
-                "there.",
+                help="A bin is in a file if that file has a record in it.",
             )
             if mapped:
                 chart(overlap_map(overlap, side), _MAP_NOTES[side], key=f"overlap-map-{side}")
@@ -72,18 +73,20 @@ def where_and_when(overlap: Overlap) -> None:
             "The files have no coordinates, so these are the places with most bins in both.",
             key="overlap-bars",
         )
+    reading = "When each file has records. Green counts the bins that are in both."
+    if overlap.step_min <= _LONGEST_STEP_WITH_HOURS_MIN:
+        reading += " If A's and B's peaks are always hours apart, check the files' time zones."
     chart(
         overlap_timeline(overlap, duration_label(round(overlap.step_min, 1))),
-        "The green area is where the files meet. Peaks that are always some hours apart suggest "
-        "that one file has the wrong time zone.",
+        reading,
         key="overlap-timeline",
     )
 
 
 _MAP_NOTES = {
-    "a": "A larger dot is a place where A has records in more time bins.",
+    "a": "A larger dot means more bins. Drag to zoom in.",
     "b": "The same for B, on the same scale.",
-    "both": "Both files at once, though not always through the same person.",
+    "both": "Where both files have a record at the same time. It need not be the same person's.",
 }
 
 
@@ -97,11 +100,12 @@ def bin_sizes(a: Records, b: Records, resolution: Resolution, overlap: Overlap) 
     charts = {
         "cell_m": (
             (resolution.cell_m, "Cell size", length_label),
-            "Larger cells meet more often, but hold larger crowds, so each meeting says less.",
+            "With larger cells the files meet more often. Each bin then holds more people, so a "
+            "meeting says less about who is who.",
         ),
         "window_min": (
             (overlap.window_min, "Time bin", duration_label),
-            "The green line is the overlap, the dotted one the crowd, and the bar your setting.",
+            "The same for longer stretches of time. The grey bar marks your setting.",
         ),
     }
     varied = table.groupby("varied")
@@ -113,36 +117,36 @@ def bin_sizes(a: Records, b: Records, resolution: Resolution, overlap: Overlap) 
 
 def promised_gap(fit: ModelFit) -> None:
     st.markdown(
-        "If people moved at random, one person's two accounts would expect a positive score and "
-        "two strangers a negative one (Lemma 2 of Riederer et al., 2016). The wider the gap, the "
-        "easier the link. This is background: the verdict does not rest on it."
-    )
-    _show_gap(fit.gap)
-    note(
-        f"Summed over all {len(fit.model.rate) * fit.model.bins.clock.count:,} bins, empty ones "
-        f"included, if A records a visit with chance p1 = {number_label(fit.model.p1)} and B with "
-        f"p2 = {number_label(fit.model.p2)}. These are estimated from the attack's own links, and "
-        "chance meetings raise them, even between unrelated files."
+        "The Poisson attack gives a score to every pair of accounts. If people had no habits, one "
+        "person's two accounts (a *true pair*) would score above zero on average, and two "
+        "strangers (a *false pair*) below it. This is Lemma 2 of Riederer et al. (2016). The wider "
+        "the gap between the two, the easier the attack. The verdict does not depend on it."
     )
     show_text(describe_fit(fit), "warning" if fit.fits is False else "info")
+    _show_gap(fit.gap)
+    note(
+        f"These assume that A records a visit with chance p1 = {number_label(fit.model.p1)}, and B "
+        f"with chance p2 = {number_label(fit.model.p2)}. Both are estimated from the attack's own "
+        "links. Strangers also meet by chance, so even unrelated files show some gap."
+    )
     predicted, observed = st.columns(2)
     with predicted:
         st.markdown("**Predicted by the model**")
         chart(
             score_distributions(fit, observed=False),
-            "The less the colours overlap, the better the score tells pairs apart.",
+            "The further apart the two colours lie, the better the score tells pairs apart.",
             key="scores-predicted",
         )
     with observed:
         st.markdown("**Observed in these files**")
         chart(
             score_distributions(fit, observed=True),
-            "If the files fit the model, the two charts look alike. The end bars hold all beyond."
+            "If the files fit the model, the two charts look alike."
             if fit.has_truth
-            else "Links are chosen for their high scores, so they stand out even when wrong. The "
-            "end bars hold all beyond.",
+            else "Links are chosen for their high scores, so they stand out even when wrong.",
             key="scores-observed",
         )
+    note("In both charts, the outermost bars also count the scores that are off the scale.")
 
 
 def _show_gap(gap: Gap) -> None:
@@ -153,9 +157,9 @@ def _show_gap(gap: Gap) -> None:
             ("A false pair expects", _mean_and_spread(gap.false_mean, gap.false_sd), spread),
             ("Total gap", number_label(gap.size), "The difference between the two means."),
             (
-                "Gap in deviations",
+                "Gap in standard deviations",
                 number_label(gap.separation),
-                "Standard deviations. Under 1, strangers often outscore the right account by luck.",
+                "Under 1, strangers often outscore the right account by luck.",
             ),
         ):
             st.metric(label, value, help=help_text, width="content")
@@ -205,7 +209,8 @@ def explore_gap(fit: ModelFit) -> None:
     with logarithmic:
         chart(
             bound_curve(p1, p2, rates),
-            f"On a log axis. The paper's bound is proved for λ under {bound_limit(p1, p2):.2g}.",
+            "The same on a logarithmic axis. The grey line is the paper's lower bound for a true "
+            "pair, and is solid where the paper proves it.",
             key="bound-curve",
         )
 
