@@ -40,6 +40,7 @@ _NO_ANIMATION = """{
 _IDLE_FOR = """quietMs => {
     const app = document.querySelector('[data-testid="stApp"]');
     const busy = app?.dataset.testScriptState !== "notRunning"
+        || "awaiting" in document.body.dataset
         || !document.querySelector("h1, .lc-error")
         || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
     if (busy || !window.idleSince) window.idleSince = performance.now();
@@ -167,6 +168,7 @@ class Visitor:
         return self.page.get_by_test_id("stMain").evaluate(_CUT_OFF)
 
     def wait_until_idle(self, quiet_ms=300):
+        """Until the server has answered. The quiet time covers only the browser's own delays."""
         self.page.evaluate("window.idleSince = 0")
         self.page.wait_for_function(_IDLE_FOR, arg=quiet_ms, polling=50)
 

@@ -19,6 +19,7 @@ def test_every_tab_works_on_the_sample(browser, server):
 
     visitor.page.get_by_role("slider", name="Places kept").press("ArrowRight")
     visitor.page.get_by_text("The commonest shapes at N = 6").wait_for()
+    visitor.wait_until_idle()
     assert visitor.headline().startswith(f"{unique_graph_count(records, 6)} of ")
 
     person = records.user_ids[77]
@@ -45,10 +46,12 @@ def test_every_tab_works_on_the_sample(browser, server):
         assert not visitor.errors()
     visitor.page.get_by_role("slider", name="Places kept").press("Home")
     visitor.page.get_by_text("With graphs of up to 3 places").wait_for()
+    visitor.wait_until_idle()
 
     visitor.page.get_by_text("Rank A against B").click()
     pairs = len(load_sample().truth)
     visitor.page.get_by_text(re.compile(f"of {pairs} people among")).wait_for()
+    visitor.wait_until_idle()
     assert not visitor.errors()
     assert not visitor.outside_requests()
     visitor.context.close()

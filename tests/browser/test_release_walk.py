@@ -11,11 +11,31 @@ import linkcore
 from linkcore.release.plan import parse_plan
 from linkcore.release.protections import Protections
 
+HOLD_MESSAGES = """() => {
+    let native = WebSocket.prototype;
+    while (Object.getPrototypeOf(native) !== EventTarget.prototype) {
+        native = Object.getPrototypeOf(native);
+    }
+    const send = native.send;
+    window.held = [];
+    native.send = function (data) { held.push([this, data.slice()]); };
+    window.release = () => {
+        native.send = send;
+        for (const [socket, data] of held) send.call(socket, data);
+    };
+}"""
 
-def slide(visitor, name, stops):
-    visitor.page.locator(f".st-key-protect-{name}").get_by_role("slider").focus()
-    for _ in range(stops):
-        visitor.page.keyboard.press("ArrowRight")
+
+def slide(visitor, name, stop):
+    """If a run starts between two presses, its answer can undo the later ones."""
+    slider = visitor.page.locator(f".st-key-protect-{name}").get_by_role("slider")
+    for _ in range(stop + 1):
+        if not (missing := stop - int(slider.input_value())):
+            return
+        for _ in range(missing):
+            slider.press("ArrowRight")
+        visitor.wait_until_idle()
+    raise AssertionError(f"The slider did not reach stop {stop}.")
 
 
 def download(visitor, label):
@@ -46,9 +66,7 @@ def test_from_one_upload_to_a_passing_release_its_export_and_its_report(browser,
     visitor.wait_until_idle()
     assert verdict(visitor) == "Above your threshold"
     slide(visitor, "cell_m", 9)
-    visitor.wait_until_idle()
     slide(visitor, "window_min", 11)
-    visitor.wait_until_idle(1000)
     assert verdict(visitor).startswith("Below your threshold")
 
     visitor.go_to("Report")
@@ -72,6 +90,8 @@ def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, v
     page.get_by_role("button", name="Find the best release").click()
     page.get_by_text("most useful release").wait_for()
     page.get_by_role("link", name="Go on to the download").click()
+    page.locator("h1", has_text="Report").wait_for()
+    visitor.wait_until_idle()
     export = download(visitor, "Download the release")
     assert list(pd.read_csv(io.BytesIO(export))) == ["lat", "lon", "size_m", "count"]
     for label in "Download its note", "Download the report":
@@ -92,3 +112,16 @@ def test_a_newcomer_reaches_a_passing_download_without_moving_a_slider(server, v
     page.get_by_label("Recipient", exact=True).fill("The city")
     saved = parse_plan(download(visitor, "Save the plan"))
     assert (saved.risk.threshold, saved.context.recipient) == (0.001, "The city")
+
+
+def test_downloads_wait_for_a_server_that_is_slow_to_take_a_new_setting(server, visit):
+    visitor = visit(server, "report")
+    page, button = visitor.page, visitor.page.get_by_role("button", name="Save the plan")
+    page.evaluate(HOLD_MESSAGES)
+    page.get_by_label("Recipient", exact=True).fill("The city")
+    page.keyboard.press("Enter")
+    page.locator("h1").click()
+    page.wait_for_function("() => held.length && !('settling' in document.body.dataset)")
+    assert button.evaluate("button => getComputedStyle(button).pointerEvents") == "none"
+    page.evaluate("release()")
+    assert parse_plan(download(visitor, "Save the plan")).context.recipient == "The city"

@@ -9,6 +9,8 @@ from frames import sample_frames
 from harness import Visitor, upload
 
 ROW_PX = 35
+CHARTS_ARE_RESIZED = """() => [...document.querySelectorAll(".stPlotlyChart")]
+    .every(chart => Math.abs(chart.querySelector("svg")?.clientWidth - chart.clientWidth) < 2)"""
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +36,7 @@ def agreed_links(visitor):
     """The downloaded links, once the headline and the list are seen to count the same."""
     download = visitor.download(re.compile("Download .* links?"))
     links = pd.read_csv(download.path())
-    assert f"in {len(links)} links" in visitor.headline()
+    assert f"makes {len(links)} links" in visitor.headline()
     assert f"The {len(links)} links that the threshold keeps" in visitor.text()
     return download.suggested_filename, links
 
@@ -60,6 +62,7 @@ def test_each_attack_has_a_live_threshold_that_headline_list_and_download_follow
     analyst.go_to("Linkage")
     name, combined = agreed_links(analyst)
     assert name == "links-combined.csv"
+    assert analyst.page.locator(".st-key-live-eccentricity-combined output").inner_text() == "none"
 
     choose(analyst, "Poisson")
     slider = analyst.live_slider("eccentricity-poisson")
@@ -103,6 +106,7 @@ def test_linkage_fits_narrow_screens(analyst):
     for width in 390, 900, 1366:
         analyst.page.set_viewport_size({"width": width, "height": 1400})
         analyst.wait_until_idle()
+        analyst.page.wait_for_function(CHARTS_ARE_RESIZED)
         assert analyst.cut_off() == []
         assert analyst.page.locator(".lc-key li:visible").count() == 5
         grid = analyst.page.locator(".st-key-links .dvn-scroller")
@@ -123,9 +127,11 @@ def test_overlap_corrects_the_clock_and_its_sliders_agree_with_its_text(analyst)
 
     analyst.go_to("Overlap")
     assert re.search(r"B's clock is (5 h|4 h 5\d min).* This page corrects", analyst.text())
+    assert "This is not a count of people at risk" in analyst.text()
     corrected, estimates = bins_in_both(), sliders_and_text()
     analyst.page.locator("[class*=live-lemma-p1] input").press("Home")
     analyst.page.get_by_text("At p1 = 0.0001 and").wait_for()
+    analyst.wait_until_idle()
     assert 0 < sliders_and_text()[2] < 0.05 < estimates[2]
     analyst.page.get_by_text("Put B on A's clock").click()
     analyst.page.get_by_text("Only the combined attack corrects").wait_for()

@@ -1,4 +1,4 @@
-// Runs before Streamlit's scripts, and mends four of their habits. It depends on Streamlit's
+// Runs before Streamlit's scripts, and mends some of their habits. It depends on Streamlit's
 // internals, as ui/server/internals.py does, and tests/browser covers each part.
 
 // A reload keeps the work: each connection names its tab (see ui/server/tabs.py). The name is in
@@ -53,7 +53,55 @@ addEventListener("pointerover", ({ target }) => {
   }
 });
 
-// Streamlit takes a moment to start on the new value, and downloads must wait through it too.
+// Streamlit shows that it is busy only once the server starts a run, which a busy server does late.
+// `data-awaiting` marks the page from the request for a run until that run has ended.
+{
+  // Fields of Streamlit's protocol buffers: BackMsg for the first, ForwardMsg for the others.
+  const [RERUN_SCRIPT, NEW_SESSION, SCRIPT_FINISHED] = [11, 4, 6];
+  const PATIENCE_MS = 20000; // the server ignores a request for a fragment that has gone
+  let patience;
+  const finish = () => delete document.body.dataset.awaiting;
+
+  // The number of a message's first field, after its hash (1) and its metadata (2).
+  function kindOf(bytes) {
+    let at = 0;
+    while (bytes[at] === 0x0a || bytes[at] === 0x12) {
+      let [length, shift] = [0, 0];
+      do {
+        length |= (bytes[++at] & 0x7f) << shift;
+        shift += 7;
+      } while (bytes[at] & 0x80);
+      at += 1 + length;
+    }
+    return bytes[at] >> 3;
+  }
+
+  window.WebSocket = class extends WebSocket {
+    constructor(...options) {
+      super(...options);
+      this.addEventListener("message", ({ data }) => {
+        const kind = kindOf(new Uint8Array(data));
+        if (kind === NEW_SESSION) {
+          clearTimeout(patience);
+          document.body.dataset.awaiting = "end";
+        } else if (kind === SCRIPT_FINISHED && document.body.dataset.awaiting === "end") {
+          finish();
+        }
+      });
+    }
+
+    send(bytes) {
+      if (kindOf(bytes) === RERUN_SCRIPT) {
+        document.body.dataset.awaiting = "start";
+        clearTimeout(patience);
+        patience = setTimeout(finish, PATIENCE_MS);
+      }
+      super.send(bytes);
+    }
+  };
+}
+
+// A field that has lost focus takes a moment to send its value, and downloads must wait for that.
 {
   let settled;
   addEventListener("focusout", ({ target }) => {
