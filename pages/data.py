@@ -7,7 +7,7 @@ from linkcore.records.overview import describe_loading, files_of, overview
 from linkcore.records.pairing import pair_notices
 from linkcore.ui.data.corrections import reading_account
 from linkcore.ui.data.sources import source_panel
-from linkcore.ui.shared.page import chart, headline, show_text, start_page, working
+from linkcore.ui.shared.page import chart, headline, note, show_text, start_page, working
 from linkcore.ui.shared.state import remember
 
 study = start_page("Data", "Were my files read correctly? What was dropped, and why?")
@@ -43,6 +43,11 @@ columns = account.columns(len(files), gap="medium")
 for (letter, file), column in zip(files.items(), columns, strict=True):
     with column:
         reading_account(letter, file)
+        if not study.synthetic:
+            note(
+                f"To change a column, the time zone or what an id stands for, open “Correct how "
+                f"file {letter} is read” at the top of this page."
+            )
 
 if where is None:
     right = charts.container()
@@ -53,8 +58,8 @@ else:
     with left:
         chart(
             where,
-            "Larger dots hold more records. Drag to zoom; zoom out for far-away records. "
-            "A shape that you do not recognise suggests a wrong column.",
+            "Larger dots hold more records. Zoom out with the map's buttons to see far-away "
+            "records. A shape that you do not recognise suggests a wrong column.",
             key="records-map",
         )
 with right:

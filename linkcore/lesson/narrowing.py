@@ -20,7 +20,7 @@ _EVEN_FALL = 3
 @dataclass(frozen=True, eq=False)
 class Sighting:
     day: int
-    """From 1."""
+    """The first day is 1."""
     position_km: complex
     fits: Flags
     """The residents who fit this sighting and all those before it."""
@@ -41,7 +41,7 @@ class Narrowing:
 
 @cache
 def narrowing() -> Narrowing:
-    """One example, picked for falling evenly, and the counts for the whole town."""
+    """An example in which every sighting rules out many people, and the whole town's counts."""
     records = town()
     bins = bin_records(records, resolution=VAGUE)
     was_in = bins.counts[0].toarray() > 0

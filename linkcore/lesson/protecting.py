@@ -57,7 +57,7 @@ TRIALS = {
         10,
         1,
         lambda km: Protections(cell_m=1000 * km or None, window_min=24 * 60),
-        "Two protections together do far more, and the map pays for it.",
+        "Two protections together do far more, but little of the map is left.",
     ),
 }
 
@@ -68,7 +68,7 @@ class TrialResult:
     people: int
     heat_map_error: float
     records_kept: float
-    """Their share."""
+    """As a share of the original's."""
 
     @property
     def prediction(self) -> str:

@@ -29,7 +29,7 @@ class Routine:
     """The person's top places, most visited first."""
     source: Ints
     target: Ints
-    """With `source`, the moves that were made between them."""
+    """Each move goes from a place in `source` to the place in `target`."""
     others_alike: int
 
 

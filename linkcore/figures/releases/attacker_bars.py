@@ -34,7 +34,7 @@ def attacker_bars(
     """A row for each attacker, with any note under the name. Those `pending` keep their row."""
     people, threshold = max(assessment.people_released, 1), assessment.settings.threshold
     found = {finding.attacker: finding.count for finding in assessment.findings}
-    # The scale spans everyone while bars may still grow; small final counts get a closer look.
+    # The scale covers everyone while bars may still grow. It zooms in on small final counts.
     longest = max([2 * threshold * people, 10, *(count.high or 0 for count in found.values())])
     span = people if pending or longest > people / 4 else round(longest)
     limit = threshold * people / span

@@ -19,7 +19,7 @@ _HEIGHT = 290
 
 
 def heat_map(shown: Pictures, original: Pictures) -> go.Figure:
-    """Framed and shaded as the original is. Each shade holds about three times the one before."""
+    """Framed and shaded as the original is. Each shade is about three times as busy as the last."""
     canvas, whole = original.canvas, original.heat_map[original.heat_map.index >= 0]
     assert canvas is not None
     # The frame follows the weight, so that far-off, thinly used cells do not stretch it.

@@ -57,7 +57,9 @@ def reading_account(letter: str, records: Records) -> None:
         found["Date order"] = _DATE_ORDERS[report.day_first]
     if report.epoch_unit:
         found["Unit of time"] = TIME_UNITS[report.epoch_unit]
-    found["Time zone"] = report.timezone or "fixed by the file"
+    found["Time zone"] = report.timezone or "as stated in the file"
+    if letter == "A":
+        found["Hours and days of a release"] = records.timezone or "UTC"
     facts(found)
     for notice in report.notices:
         show_text(notice)
@@ -114,7 +116,9 @@ def correction_panel(intake: Intake, slot: str) -> None:
                 _DATE_ORDERS,
                 report and report.day_first,
             )
-            zone_help = "The zone of times that state none."
+            zone_help = (
+                "The zone of times that state none. A release's hours and days follow it too."
+            )
             pick("timezone", "Time zone", zone_help, _zones(), report and report.timezone)
             unit_help = "What times given as plain numbers count."
             pick("epoch_unit", "Unit of time", unit_help, TIME_UNITS, report and report.epoch_unit)

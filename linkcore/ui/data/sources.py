@@ -101,6 +101,7 @@ def _own_files(intake: Intake, study: Study | None, way: str) -> None:
     for slot, column in zip("AB", columns, strict=True):
         with column:
             field(intake, slot)
+    full_width = st.container()
     with st.expander("Add a truth file or a table of cell towers", type="compact"):
         for slot, column in zip(("truth", "towers"), st.columns(2), strict=True):
             with column:
@@ -123,7 +124,8 @@ def _own_files(intake: Intake, study: Study | None, way: str) -> None:
         if choice.problem:
             show_text(str(choice.problem), "error")
         if slot in ("A", "B"):
-            with columns["AB".index(slot)]:
+            has_both = {"A", "B"} <= intake.choices.keys()
+            with columns["AB".index(slot)] if has_both else full_width:
                 preview_panel(intake, slot)
                 if not choice.problem:
                     correction_panel(intake, slot)

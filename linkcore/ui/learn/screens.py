@@ -55,7 +55,7 @@ def sightings(revealed: int) -> None:
     fits = found.sightings[revealed - 1].fits if revealed else np.ones(RESIDENTS, bool)
     remark = (
         f"Each dot is a person in a file of {DAYS} days. You recall only the day, "
-        f"and the place to {VAGUE.cell_m / 1000:g} km."
+        f"and the place to within {VAGUE.cell_m / 1000:g} km."
     )
     if not revealed:
         headline(f"You know one of these {RESIDENTS} people. How many sightings find them?")
@@ -205,13 +205,13 @@ def totals(revealed: int) -> None:
         ),
         (
             f"With a minimum of {MINIMUM} people, {found.alone} are alone in a square.",
-            "Small counts are merged or dropped. The rest are exact, so subtracting everyone "
-            "else still shows the last person.",
+            "Small counts are merged or dropped, but the rest are exact. Someone who knows where "
+            "everyone else was can subtract them, and find the last person.",
         ),
         (
             f"With noise, even someone who knows all the others detects {found.detected}.",
             f"This is differential privacy, at ε = {EPSILON}: the counts come out much the same "
-            "with or without any one person, so a 1 may be nobody. It costs a large town less.",
+            "with or without any one person, so a 1 may be nobody. A larger town would lose less.",
         ),
     )[revealed]
     headline(lead)
@@ -222,7 +222,7 @@ def totals(revealed: int) -> None:
         ("Heat map intact", intact, f"{intact:.0%}", GREEN),
     )
     score = draw.bars(f"Over all {DAYS} days", rows) * bool(revealed)
-    score += _small("Subtracting takes knowing where everyone else was.") * bool(revealed)
+    score += _small("To subtract, you must know where everyone else was.") * bool(revealed)
     _show(draw.beside(draw.count_map(found.squares, revealed == 1), score + _remark(remark)))
 
 

@@ -56,7 +56,7 @@ LESSON = (
         "Everyone at once",
         screens.matching,
         ("Reveal one by one", "Reveal all at once"),
-        moral="Rare places tell most, and each link helps to find the others.",
+        moral="Rare places reveal the most, and each link helps to find the others.",
     ),
     Screen(
         4,
@@ -83,7 +83,7 @@ LESSON = (
         screens.totals,
         ("Reveal the answer", "Add a minimum", "Try noise instead"),
         counted_towns,
-        "Counts leak too. A minimum hides the lone, and noise gives a guarantee.",
+        "Counts leak too. A minimum hides people who are alone; noise gives a guarantee.",
     ),
 )
 _MORALS = list(dict.fromkeys(screen.moral for screen in LESSON if screen.moral))

@@ -1,4 +1,4 @@
-"""What a visitor has measured of the loaded data, and has handed over."""
+"""A visitor's work on the loaded data: assessments, pinned scenarios, search and downloads."""
 
 from dataclasses import dataclass, field
 

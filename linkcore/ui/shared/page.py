@@ -43,6 +43,7 @@ _CHART_CONFIG = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"filename": "linkcore", "scale": 2},
 }
+_MAP_CONFIG = _CHART_CONFIG | {"modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
 _QUIET_S = 0.7
 _PROGRESS_EVERY_S = 0.1
 
@@ -100,7 +101,10 @@ def chart(figure: go.Figure, how_to_read: str, key: str | None = None, **options
 
 def show_chart(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
     """Draw one of several figures that share a line on how to read them."""
-    return st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
+    is_map = figure.layout.yaxis.scaleanchor is not None
+    return st.plotly_chart(
+        figure, key=key, config=_MAP_CONFIG if is_map else _CHART_CONFIG, **options
+    )
 
 
 def warn_if_alone(study: Study) -> None:
@@ -152,7 +156,7 @@ def working(label: str) -> Iterator[None]:
         if bar is None:
             row = slot.container(horizontal=True, vertical_alignment="center")
             bar = row.progress(0.0)
-            # A fragment's own button would wait for the fragment; the page's interrupts it.
+            # A button inside a fragment cannot interrupt that fragment, so this one is outside.
             with outside_fragment():
                 row.button("Cancel", key=uuid.uuid4().hex, on_click=_cancel, args=(label,))
         # Streamlit stops a superseded run at its next drawing call, which is this one.

@@ -1,4 +1,4 @@
-"""The visitor's plan. It outlasts the data, and is fitted to each file that is loaded."""
+"""The visitor's plan. It is kept when another file is loaded, and checked against that file."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -53,7 +53,7 @@ def current_plan() -> Plan:
 
 
 def starting_method(kind: str) -> Method:
-    """Counts start with zones and a usual minimum. Everything else starts switched off."""
+    """Totals and flows start with 1 km cells and a minimum of 10; other kinds with nothing."""
     study, chosen = desk().bench.study, choices()
     has_zones = study.a.by_place or study.a.towers or study.zones
     usual = Protections(cell_m=None if has_zones else 1000, min_people=10)

@@ -33,7 +33,7 @@ _work_of_the_class = Recent(len(SAMPLES))
 
 @dataclass
 class Visit:
-    """The loaded data, and all that goes when it is replaced."""
+    """The loaded data, and the results that must be dropped when other data is loaded."""
 
     study: Study
     results: Recent = field(init=False)
@@ -52,7 +52,7 @@ class Visit:
         self.desk = Desk(bench)
 
     def drop_old_results(self, most_bytes: float) -> None:
-        """Least recently used first. What the open page needs stays, however large it is."""
+        """Drops the least recently used results first, but never those of the open page."""
         while (
             len(held := self.results.items()) > _RESULTS_OF_ONE_PAGE
             and array_bytes(held, apart_from=self.study) > most_bytes

@@ -16,7 +16,7 @@ from linkcore.ui.shared.state import private_key
 
 
 def summary(study: Study, assessment: Assessment) -> None:
-    """The lead sentence, the verdict, the three counts and the attackers, as far as they are in."""
+    """The lead sentence, the verdict, the three counts and the attackers finished so far."""
     pending = assessment.pending
     is_measured = any(count.exposed is not None for count in assessment.counts.values())
     headline(wording.lead_sentence(assessment) if is_measured or not pending else "Measuring…")
@@ -61,7 +61,8 @@ def uniqueness(assessment: Assessment) -> None:
     st.subheader("How little it takes to be unique", anchor=False)
     chart(
         uniqueness_curves(found, assessment.scene.original.unit),
-        "Those that no other matches exactly. Home and work together single out "
+        "How many are the only exact match for this much knowledge about them. Home and work "
+        "together single out "
         f"{found.home_and_work.exposed:,}. {wording.worst_case_caveat(found)}",
         key="uniqueness",
     )

@@ -18,11 +18,19 @@ def groups(assessment: Assessment) -> None:
     st.subheader("Who is exposed", anchor=False)
     areas, activity = exposed.by_area(assessment), exposed.by_activity(assessment)
     draw = exposure_bars if original.by_place else exposure_map
-    charts = [(draw(areas, original.unit), "By the area in which each has most records.")]
+    charts = [
+        (draw(areas, original.unit), "The share exposed, by the area where each has most records.")
+    ]
     if len(activity) > 1:
-        charts.insert(0, (exposure_bars(activity, original.unit), "By how many records each has."))
+        charts.insert(
+            0,
+            (
+                exposure_bars(activity, original.unit),
+                "The share exposed, by how many records each has.",
+            ),
+        )
     for name, table in exposed.by_kept_column(assessment).items():
-        charts.append((exposure_bars(table, original.unit), f"By {name}."))
+        charts.append((exposure_bars(table, original.unit), f"The share exposed, by {name}."))
     for number, (figure, how_to_read) in enumerate(charts):
         if number % 2 == 0:
             columns = st.columns(2, gap="large")
