@@ -42,8 +42,8 @@ def _curves(result: Identifiability, directed: bool) -> Classes:
         headline(_lead(result, classes))
         note(
             "A graph has a dot for each place and a line for each move, with no map or clock. A "
-            "unique shape is not yet a name: the Privacy loss tab tests whether an attacker can "
-            "recognise it in another period."
+            "unique shape exposes someone only if an attacker can recognise it in another period. "
+            "The Privacy loss tab tests that."
         )
     with left:
         chart(

@@ -56,7 +56,7 @@ def lead(overlap: Overlap, a: Records, b: Records) -> None:
 
 
 def where_and_when(overlap: Overlap) -> None:
-    st.markdown("A **bin** is one place during one stretch of time. Set both sizes in the sidebar.")
+    st.markdown("A **bin** is one place during one stretch of time. The sidebar sets its size.")
     mapped = "lat" in overlap.by_place
     for column, (side, (label, _)) in zip(st.columns(3), SIDE_STYLES.items(), strict=True):
         with column:

@@ -46,8 +46,8 @@ def two_files(study: Study) -> Study:
         show_text(str(error), "warning")
         st.stop()
     show_text(
-        f"One file is loaded, so B is simulated. {story(attacker, settings, study.a)} "
-        f"{_SOURCES[attacker]}, so the true pairs are known."
+        f"One file is loaded, so B is simulated. {_SOURCES[attacker]}, so the true pairs are "
+        f"known. It stands for this attack: {story(attacker, settings, study.a)}"
     )
     return pair
 
