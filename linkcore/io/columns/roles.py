@@ -15,6 +15,7 @@ from linkcore.io.problems import ColumnError
 from linkcore.io.values.coordinates import ROUTE, look_like_degrees, looks_like_position
 from linkcore.io.values.time_forms import (
     EPOCH,
+    has_clock,
     looks_like_clock,
     looks_like_instant,
     looks_like_time,
@@ -24,7 +25,6 @@ from linkcore.records.trips import END
 _DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+([eE][-+]?\d+)?")
 _WHOLE = re.compile(r"\d+[.,]0")
 _BARE_CLOCK = re.compile(r"\d{1,6}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|0[.,]\d{3,}")
-_HAS_CLOCK = re.compile(r":|\d[Th]\d").search
 _ONE_END = (
     "Only one end of each trip was read. To assess both, name the other's location too "
     "(--end-lat-col or --end-place-col)."
@@ -128,29 +128,29 @@ def _choose_time(choice: Choice, required: bool, date: str | None = None) -> Non
     if "time" not in used:
         dated = choice.holding(looks_like_time)
         named, clocks = choice.named("time"), choice.holding(looks_like_clock)
-        for test in _HAS_CLOCK, looks_like_time:
+        for test in has_clock, looks_like_time:
             named = [column for column in named if table.mostly(column, test)] or named
-        if not named and len(clocks) == 1 and not any(table.mostly(c, _HAS_CLOCK) for c in dated):
+        if not named and len(clocks) == 1 and not any(table.mostly(c, has_clock) for c in dated):
             named = clocks
         born = [column for column in dated if re.search("birth|dob|geb", squashed(column))]
         dated = [column for column in dated if column not in born]
         days = [column for column in choice.named("date") if column not in born]
         epochs = [] if table.has_header else choice.holding(EPOCH.fullmatch)
-        timed = [column for column in dated if table.mostly(column, _HAS_CLOCK)]
+        timed = [column for column in dated if table.mostly(column, has_clock)]
         choice.take("time", named or timed or days or dated or epochs)
     if "time" not in used and "date" in used:
         used["time"] = used.pop("date")
     if "time" not in used:
         if required:
             raise choice.missing("time")
-    elif table.mostly(time := used["time"], looks_like_clock) or table.is_track:
+    elif table.mostly(time := used["time"], looks_like_clock):
         choice.take("date", choice.named("date") or choice.holding(looks_like_time))
         choice.take("date", [date] if date else [])
-        if "date" not in used and not table.is_track:
+        if "date" not in used:
             raise choice.missing("date")
     elif table.mostly(time, _BARE_CLOCK.fullmatch):
         choice.take("date", choice.named("date") or ([date] if date else []))
-    elif "date" not in used and not table.mostly(time, _HAS_CLOCK):
+    elif "date" not in used and not table.mostly(time, has_clock):
         hours = [c for c in choice.free if squashed(c) in ("hour", "hr", "stunde")]
         if len(hours) == 1 and table.mostly(time, looks_like_time):
             used.update(date=time, time=hours[0])

@@ -32,7 +32,7 @@ class Schedule:
 def make_schedule(
     name: str, opened: list[RawTable], skipped: list[str], options: ReadOptions
 ) -> Schedule:
-    filled = [t for t in opened if t.most_rows and (t.is_track or any(t.sample.values()))]
+    filled = [t for t in opened if t.most_rows and any(t.sample.values())]
     if not filled:
         raise InputError(f"{name} is empty: it has no records, so nothing can be measured.")
     limits.check_count(name, sum(table.most_rows for table in filled), limits.MAX_RECORDS, "rows")

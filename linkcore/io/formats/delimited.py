@@ -53,9 +53,11 @@ def read_delimited(file: File, options: ReadOptions) -> RawTable:
 
 def read_plt(file: File) -> RawTable:
     """A GeoLife trajectory: six lines of title, then fixed columns."""
-    title = file.read(0, 4096).splitlines(keepends=True)[:_PLT_TITLE_LINES]
-    blocks = list(_Text(file, "utf-8", ",", _PLT_COLUMNS).blocks(title))
-    return RawTable(file.name, {name: [] for name in _PLT_COLUMNS}, blocks, is_track=True)
+    head = file.read(0, 1024).splitlines(keepends=True)
+    rows = [decode(line, "utf-8").split(",") for line in head[_PLT_TITLE_LINES:]]
+    table, _ = lay_out(file.name, [_PLT_COLUMNS, *rows], header_row=1)
+    blocks = _Text(file, "utf-8", ",", table.columns).blocks(head[:_PLT_TITLE_LINES])
+    return replace(table, blocks=list(blocks), is_track=True, head=())
 
 
 def _delimiter(lines: list[str], header_row: int | None) -> str:

@@ -1,17 +1,10 @@
-"""The ways in which dates and times are written.
-
-A text's shape is the text with every digit replaced by 0. A column has few shapes, so each is
-matched once here, and its rows are then read together by the positions of their digits.
-"""
+"""The ways in which dates and times are written, as patterns that Python and Arrow both read."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
 
 EPOCH = re.compile(r"[12]\d{9}(\d{2,4}|\d{6}|\d{9})?([.,]\d+)?|[6-9]\d{8}")
 """A recent time, in seconds to nanoseconds since 1970."""
-
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 _MONTHS = (
     "january januar janner janvier enero gennaio januari janeiro",
@@ -27,7 +20,7 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dicembre dezembro",
 )
-_ZONE_HOURS = {
+ZONE_HOURS = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1},
     **{"CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "WAT": 1, "EAT": 3},
     **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "HST": -10},
@@ -35,117 +28,67 @@ _ZONE_HOURS = {
     **{"ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
 
-_WORD = r"[A-Za-z\x80-\xff]"
-_NAME = rf"(?P<name>{_WORD}{{3,12}})\.?"
-_DAY = r"(?P<day>00?)(?:st|nd|rd|th|er)?"
+_PADDING = "[\\s'\"=]*"
+_WORD = "[a-zà-öø-ž]"
+_YEAR, _ANY_YEAR = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)"
+_MONTH, _NAME = r"(?P<month>\d\d?)", rf"(?P<name>{_WORD}{{3,12}})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _CLOCK = (
-    r"(?P<hour>00?)(?:(?:[:.u-]| ?h ?)(?P<minute>00?)"
-    r"(?:(?:[:.-]| ?m(?:in)? ?)(?P<second>00?)(?:[.,:](?P<fraction>0+))?)?|(?= *[ap]\.? ?m| ?h\b))"
-    r"(?: *(?P<half>[ap])\.? ?m\b\.?| ?(?:Uhr|uur|hrs|h|min|mn|s)\b)?"
+    r"(?P<hour>\d\d?)(?:(?:[:.u时時-]| ?h ?)(?P<minute>\d\d?)"
+    r"(?:(?:[:.分-]| ?m(?:in)? ?)(?P<second>\d\d?)(?:[.,:](?P<fraction>\d+))?)?)?"
+    r"(?: *(?P<half>[ap])\.? ?m\b\.?| ?(?:Uhr|uur|hrs|h|min|mn|s)\b|[分秒])?"
 )
-_PACKED_CLOCK = r"(?P<hour>00)(?:(?P<minute>00)(?:(?P<second>00)(?:[.,]?(?P<fraction>0+))?)?)?"
+_PACKED_CLOCK = (
+    r"(?P<hour>\d\d)(?:(?P<minute>\d\d)(?:(?P<second>\d\d)(?:[.,]?(?P<fraction>\d+))?)?)?"
+)
 _ZONE = (
-    r"(?: *(?:UTC|GMT)? ?(?P<sign>[-+])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?"
+    r"(?: *(?:UTC|GMT)? ?(?P<sign>[-+])(?P<zone_hour>\d\d?)(?::?(?P<zone_minute>\d\d))?"
     r"(?: [A-Z]{1,5}| ?[(\[].*[)\]])?| *\(?(?P<zone>[A-Z]{1,5}|[A-Z]+/[A-Z_/-]+)\)?(?:\[UTC\])?)?"
 )
 _DATES = (
-    r"(?P<year>0000)[-/. ] ?(?P<month>00?)[-/. ] ?(?P<day>00?)\.?",
-    r"(?P<first>00?)[-/. ] ?(?P<other>00?)[-/. ] ?(?P<year>0000|00)\.?",
-    rf"{_DAY}(?: de | of |\. |[-/. ])?{_NAME}(?: de |, |[-/ ])?(?P<year>0000|00)",
-    rf"{_NAME}[-/ ]{{1,2}}{_DAY}(?:, ?|[-/ ])(?P<year>0000|00)",
-    rf"(?P<year>0000)[-/ ]{_NAME}[-/ ](?P<day>00?)",
-    r"(?P<year>0000):(?P<month>00):(?P<day>00)",
-    r"(?P<year>0000)\xe5\xb9\xb4(?P<month>00?)\xe6\x9c\x88(?P<day>00?)\xe6\x97\xa5",
-    r"(?P<year>0000)(?P<month>00)(?P<day>00)",
+    rf"{_YEAR}[-/.: 年] ?{_MONTH}[-/.: 月] ?{_DAY}[.日]?",
+    rf"(?P<first>\d\d?)[-/. ] ?(?P<other>\d\d?)[-/. ] ?{_ANY_YEAR}\.?",
+    rf"{_DAY}(?: de | of |\. |[-/. ])?{_NAME}(?: de |, |[-/ ])?{_ANY_YEAR}",
+    rf"{_NAME}[-/ ]{{1,2}}{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}",
+    rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
 )
 _WEEKDAY = rf"(?:{_WORD}{{2,12}}\.?,? +)??"
-_THEN = r"(?:[T_:-]|,? +(?:at |um |- |@ )?|,)"
-_FORMS = (
-    *(rf"{_WEEKDAY}{date}(?:{_THEN}{_CLOCK}{_ZONE})?" for date in _DATES),
-    *(rf"{date}[T_ -]{_PACKED_CLOCK}{_ZONE}" for date in _DATES[:2]),
-    rf"{_DATES[-1]}[T_ -]?{_PACKED_CLOCK}{_ZONE}",
-    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} (?P<year>0000)",
-    *(rf"{_CLOCK}{_ZONE},? {date}" for date in _DATES[:4]),
-)
-_PADDING = r"(?:[\s'\"=]|\xc2\xa0)*"
-_NUMBER = re.compile(rf"{_PADDING}-?0+(?:[.,]0*)?(?:[eE]\+?0+)?{_PADDING}")
-_SPACES = re.compile(r"\xe2\x80\xaf|\xc2\xa0")
-_DIGIT_FIELDS = ("year", "month", "day", "first", "other", "hour", "minute", "second", "fraction")
-_LONGEST = 100
-_MAYBE_TIME = re.compile(rb"0[^0]+0|^\W*0{8}")  # spares most ids the compiling of every form
+_THEN = r"(?:[T_:-]|,? +(?:(?:at|um|om|à|a las|alle|-|@) )?|,)"
+FORMS = [
+    f"(?i)^{_PADDING}{form}{_PADDING}$"
+    for form in (
+        *(rf"{_WEEKDAY}{date}(?:{_THEN}{_CLOCK}{_ZONE})?" for date in _DATES),
+        *(rf"{date}[T_ -]{_PACKED_CLOCK}{_ZONE}" for date in _DATES[:2]),
+        rf"{_DATES[-1]}[T_ -]?{_PACKED_CLOCK}{_ZONE}",
+        rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} {_YEAR}",
+        *(rf"{_CLOCK}{_ZONE},? {date}" for date in _DATES[:4]),
+    )
+]
+"""`first` and `other` are a day and a month in either order, and `half` is that of the day."""
+NUMBER = rf"^{_PADDING}-?\d+(?:[.,]\d*)?(?:[eE]\+?\d+)?{_PADDING}$"
+has_clock = re.compile(r":|\d[Th时時]\d").search
 
 
-@dataclass(frozen=True)
-class Form:
-    """Where the parts of a time stand in texts of one shape, in bytes."""
-
-    spans: dict[str, tuple[int, int]]
-    """`first` and `other` are a day and a month in either order."""
-    month: int | None
-    """If it is written as a word."""
-    half: str | None
-    """`a` or `p` on a 12-hour clock."""
-    sign: int
-    """Of a numeric offset from UTC; 0 if there is none."""
-    zone: str | None
-
-    @property
-    def zone_minutes(self) -> int | None:
-        hours = _ZONE_HOURS.get((self.zone or "").upper())
-        return None if hours is None else round(hours * 60)
-
-
-def form_of(shape: bytes) -> Form | None:
-    if len(shape) > _LONGEST or not _MAYBE_TIME.search(shape):
-        return None
-    text = _SPACES.sub(lambda space: " " * len(space[0]), shape.decode("latin-1"))
-    for pattern in _FORMS:
-        if not (match := re.fullmatch(_PADDING + pattern + _PADDING, text, re.I | re.ASCII)):
-            continue
-        parts = {name: value for name, value in match.groupdict().items() if value}
-        month = _month_number(parts["name"]) if "name" in parts else None
-        if "name" in parts and month is None:
-            continue
-        fields = (name for name in (*_DIGIT_FIELDS, "zone_hour", "zone_minute") if name in parts)
-        return Form(
-            {name: match.span(name) for name in fields},
-            month,
-            parts.get("half", "").lower() or None,
-            {"+": 1, "-": -1}.get(parts.get("sign", ""), 0),
-            parts.get("zone"),
-        )
-    return None
-
-
-def _month_number(word: str) -> int | None:
-    word = word.encode("latin-1").decode(errors="replace").lower()
-    word = unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode()
-    months = [
-        number
-        for number, names in enumerate(_MONTHS, 1)
-        if any(name.startswith(word) for name in names.split())
-    ]
-    return months[0] if len(months) == 1 and len(word) >= 3 else None
-
-
-def is_number(shape: bytes) -> bool:
-    return bool(_NUMBER.fullmatch(shape[:_LONGEST].decode("latin-1")))
-
-
-def shape_of(text: str | bytes) -> bytes:
-    data = text.encode(errors="replace") if isinstance(text, str) else text
-    return data.translate(_DIGITS_TO_ZERO)
+def month_number(word: str) -> int:
+    """From a month's name or the start of it; 0 if it is none, or could be two."""
+    word = unicodedata.normalize("NFKD", word.lower()).encode("ascii", "ignore").decode()
+    months = [number for number, names in enumerate(_MONTHS, 1) if f" {word}" in f" {names}"]
+    return months[0] if len(months) == 1 and len(word) >= 3 else 0
 
 
 def looks_like_time(text: str) -> bool:
     """Whether it is a date, with or without a time, and more than a plain number."""
-    return not is_number(shape_of(text)) and form_of(shape_of(text)) is not None
+    text = " ".join(text[:100].split())
+    if re.match(NUMBER, text) or not re.search(r"\d\D+\d", text):
+        return False
+    matches = filter(None, (re.match(form, text) for form in FORMS))
+    return any(month_number(match.groupdict().get("name", "may")) for match in matches)
 
 
 def looks_like_clock(text: str) -> bool:
     """Whether it is a time of day with no date."""
-    shape = shape_of(text).decode()
-    return bool(re.search("0[:u]0|0 ?[hH]", shape) and re.fullmatch(_CLOCK + _ZONE, shape, re.I))
+    return bool(re.search(r"\d[:u]\d|\d ?[hH]", text) and re.fullmatch(_CLOCK + _ZONE, text, re.I))
 
 
 def looks_like_instant(text: str) -> bool:

@@ -3,10 +3,10 @@
 import re
 import time
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import reduce
-from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -15,17 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcore.core.arrays import Flags, Floats, Ints
-from linkcore.io.formats.raw import as_text
+from linkcore.io.formats.raw import as_text, flags
 from linkcore.io.options import ReadOptions
 from linkcore.io.values.coordinates import parse_numbers
-from linkcore.io.values.time_forms import Form, form_of, is_number, shape_of
-from linkcore.records.table import DAY_US, MINUTE_US, SECOND_US
+from linkcore.io.values.time_forms import FORMS, NUMBER, ZONE_HOURS, month_number
+from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 
 NO_TIME = np.iinfo(np.int64).min
 
-_FIRST_YEAR = 1900
-_MONTH_STARTS = np.arange("1900-01", "2200-02", dtype="M8[M]").astype("M8[D]").astype(np.int32)
-_EARLIEST_US, _LATEST_US = (int(day) * DAY_US for day in _MONTH_STARTS[[0, -1]])
+_EARLIEST_US, _LATEST_US = np.array(["1900", "2200"], "M8[us]").view(np.int64)
 _UNIT_US = {"s": SECOND_US, "ms": 1000, "us": 1, "ns": 0.001}
 _LOCAL_UNITS = {
     "excel": (86_400, -25_569),
@@ -37,13 +35,15 @@ _LOCAL_UNITS = {
 _EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
 _SMALLEST_EPOCH = 1e8  # 1973 in seconds
 _PLAUSIBLE_FROM_US = 27 * 365 * DAY_US  # Apple's and Windows' counts would fall before 1997
-_MOST_SHAPES = 5_000
 _HALF_HOUR_S = 1800
+_ISO_MINUTE = len("2024-03-01T10:00")
 _COMMON_ZONES = (
     *(f"Europe/{city}" for city in ("Berlin", "London", "Athens")),
     *("Asia/Kolkata", "Australia/Sydney"),
     *(f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")),
 )
+_Parts = dict[str, pa.Array]
+"""The texts that the groups of one of `FORMS` matched."""
 
 
 @dataclass
@@ -58,9 +58,11 @@ class Evidence:
     def count(self, trait: str, rows: Flags) -> None:
         self.seen[trait] += int(np.count_nonzero(rows))
 
-    def note_offsets(self, us: Ints, minutes: Ints | float) -> None:
-        keys = np.unique((us // (_HALF_HOUR_S * SECOND_US) * 2000 + minutes + 1000)[us != NO_TIME])
-        self.offsets.update((key // 2000, key % 2000 - 1000) for key in keys.tolist())
+    def note_offsets(self, us: Ints, clock: Ints) -> None:
+        is_known = (us != NO_TIME) & (clock != NO_TIME)
+        us, minutes = us[is_known], (clock // MINUTE_US - us // MINUTE_US)[is_known]
+        keys = pd.unique(us // (_HALF_HOUR_S * SECOND_US) * 4000 + minutes + 2000)
+        self.offsets.update((key // 4000, key % 4000 - 2000) for key in keys.tolist())
 
     def stated_zone(self) -> str | None:
         """A zone that has every stated offset at its time, if some are not zero."""
@@ -99,13 +101,12 @@ def join_date_and_clock(date: pa.Array, clock: pa.Array) -> pa.Array:
 def parse_times(values: pa.Array, options: ReadOptions, evidence: Evidence) -> Ints:
     """Microseconds since 1970 in UTC, and `NO_TIME` where unreadable."""
     if pa.types.is_timestamp(values.type):
-        stamps = values.cast(pa.timestamp("us", zone := values.type.tz), safe=False)
-        us = _possible(stamps.cast(pa.int64()).fill_null(NO_TIME).to_numpy())
-        if not zone:
+        us = _microseconds(values)
+        if not (zone := values.type.tz):
             us = _from_local(us, options.timezone, evidence)
         elif zone != "UTC":
             clock = pd.DatetimeIndex(us.view("M8[us]"), tz="UTC").tz_convert(zone).tz_localize(None)
-            evidence.note_offsets(us, (clock.to_numpy().view(np.int64) - us) // MINUTE_US)
+            evidence.note_offsets(us, clock.to_numpy().view(np.int64))
     elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         us = _from_numbers(values, options, evidence)
     else:
@@ -114,66 +115,74 @@ def parse_times(values: pa.Array, options: ReadOptions, evidence: Evidence) -> I
     return _possible(us)
 
 
+def _microseconds(stamps: pa.Array) -> Ints:
+    us = stamps.cast(pa.timestamp("us", stamps.type.tz), safe=False).cast(pa.int64())
+    return _possible(us.fill_null(NO_TIME).to_numpy())
+
+
 def _possible(us: Ints) -> Ints:
     return np.where((us >= _EARLIEST_US) & (us < _LATEST_US), us, NO_TIME)
 
 
-def _from_texts(
-    texts: pa.Array, options: ReadOptions, evidence: Evidence, packed: bool = False
-) -> Ints:
-    """With `packed`, numbers are dates in digits only, such as 20240301100000."""
-    us, numeric, parsed = np.full(len(texts), NO_TIME), [], []
-    for shape, rows in _by_shape(texts):
-        if is_number(shape) and not packed:
-            numeric.append(rows)
-        elif form := form_of(shape):
-            parsed.append((form, rows, _fields(texts.take(rows), form)))
-    if numeric:
-        rows, found = np.concatenate(numeric), Evidence()
-        counted = _from_numbers(texts.take(rows), options, found)
-        if not (found.seen["no unit"] and parsed):  # a stray 5 among dates is a bad value
-            us[rows] = counted
-            evidence.seen += found.seen
-    _settle_order([fields for _, _, fields in parsed if "first" in fields], options, evidence)
-    for form, rows, fields in parsed:
-        us[rows] = _instants(form, fields, options.timezone, evidence)
+def _from_texts(texts: pa.Array, options: ReadOptions, evidence: Evidence) -> Ints:
+    us = _from_iso(texts, options, evidence)
+    rest = np.flatnonzero(us == NO_TIME)
+    is_number = flags(pc.match_substring_regex(texts.take(rest), NUMBER))
+    written, numeric, found = rest[~is_number], rest[is_number], Evidence()
+    us[written] = _from_forms(texts.take(written), options, evidence)
+    counted = _from_numbers(texts.take(numeric), options, found)
+    if not (found.seen["no unit"] and (us != NO_TIME).any()):  # a 5 among dates is a bad value
+        us[numeric] = counted
+        evidence.seen += found.seen
     return us
 
 
-def _characters(texts: pa.Array) -> memoryview:
-    """The bytes of all the texts, end to end."""
-    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")
-    return memoryview(whole[0].as_buffer())
+def _from_iso(texts: pa.Array, options: ReadOptions, evidence: Evidence) -> Ints:
+    """By Arrow's parser, which is fast, but reads either all of the longer texts or none."""
+    stamps = pc.if_else(pc.less(pc.binary_length(texts), _ISO_MINUTE), None, texts)
+    for kind in pa.timestamp("ns"), pa.timestamp("ns", "UTC"):
+        with suppress(pa.ArrowInvalid):
+            stamps[:50].cast(kind)  # failing is slow, so fail on a few
+            us = _microseconds(stamps.cast(kind))
+            if not kind.tz:
+                return _from_local(us, options.timezone, evidence)
+            clock = pc.utf8_slice_codeunits(stamps, 0, _ISO_MINUTE).cast(pa.timestamp("us"))
+            evidence.note_offsets(us, _microseconds(clock))
+            return us
+    return np.full(len(texts), NO_TIME)
 
 
-def _by_shape(texts: pa.Array) -> list[tuple[bytes, Ints]]:
-    """The commonest shapes, each with its rows."""
-    ends = np.cumsum(np.r_[0, pc.binary_length(texts)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(ends), pa.py_buffer(shape_of(bytes(_characters(texts))))]
-    shapes = pa.Array.from_buffers(pa.binary(), len(texts), buffers).dictionary_encode()
-    counts = np.bincount(codes := shapes.indices.to_numpy())
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(counts))
-    commonest = np.argsort(-counts, kind="stable")[:_MOST_SHAPES]
-    return [(shapes.dictionary[i].as_py(), groups[i]) for i in commonest]
+def _from_forms(texts: pa.Array, options: ReadOptions, evidence: Evidence) -> Ints:
+    """Each text is read by the first form that it has."""
+    us, rows = np.full(len(texts), NO_TIME), np.arange(len(texts))
+    texts = pc.replace_substring(pc.replace_substring(texts, "\u202f", " "), "\xa0", " ")
+    for form in (form for form in FORMS if len(rows)):
+        parts = pc.extract_regex(texts.take(rows), form)
+        if (fits := flags(parts.is_valid())).any():
+            named = dict(zip(parts.type.names, parts.filter(fits).flatten(), strict=True))
+            clock = _on_the_clock(named, options, evidence)
+            us[rows[fits]] = _in_utc(clock, named, options, evidence)
+        rows = rows[~fits]
+    return us
 
 
-def _fields(texts: pa.Array, form: Form) -> dict[str, Ints]:
-    digits = np.frombuffer(_characters(texts), np.uint8).reshape(len(texts), -1).T - ord("0")
-    fields = {}
-    for name, (start, end) in form.spans.items():
-        own = digits[start : min(end, start + 6)].astype(np.int32, order="C")
-        fields[name] = reduce(lambda number, digit: 10 * number + digit, own)
-        fields[name] *= 10 ** (6 - len(own)) if name == "fraction" else 1
-    return fields
+def _number(digits: pa.Array) -> Ints:
+    """0 for a part that was left out."""
+    return np.asarray(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
 
 
-def _settle_order(groups: list[dict[str, Ints]], options: ReadOptions, evidence: Evidence) -> None:
-    """Give each group a day and a month, in the order that the user named or these rows suggest."""
-    if not groups:
-        return
-    first, other, year = (
-        np.concatenate([g[k] for g in groups]) for k in ("first", "other", "year")
-    )
+def _looked_up(words: pa.Array, meaning: Callable[[str], float]) -> np.ndarray:
+    coded = words.dictionary_encode()
+    return np.array([meaning(word) for word in coded.dictionary.to_pylist()]).take(coded.indices)
+
+
+def _day_and_month(parts: _Parts, options: ReadOptions, evidence: Evidence) -> tuple[Ints, Ints]:
+    """Where either could come first: as the user said, or as these rows suggest."""
+    if "name" in parts:
+        return _number(parts["day"]), _looked_up(parts["name"], month_number)
+    if "month" in parts:
+        return _number(parts["day"]), _number(parts["month"])
+    first, other, year = (_number(parts[name]) for name in ("first", "other", "year"))
     evidence.count("day first", days := (first > 12) & (first <= 31) & (other <= 12))
     evidence.count("month first", months := (other > 12) & (other <= 31) & (first <= 12))
     evidence.count("either order", (first <= 12) & (other <= 12) & (first != other))
@@ -181,40 +190,48 @@ def _settle_order(groups: list[dict[str, Ints]], options: ReadOptions, evidence:
         evidence.seen["year first"] += len(year)
     day_first = days.sum() >= months.sum() if options.day_first is None else options.day_first
     evidence.seen["read day first" if day_first else "read month first"] += len(year)
-    day, month = ("first", "other") if day_first else ("other", "first")
-    for fields in groups:
-        fields.update(day=fields[day], month=fields[month])
+    return (first, other) if day_first else (other, first)
 
 
-def _instants(form: Form, fields: dict[str, Ints], zone: str | None, evidence: Evidence) -> Ints:
-    year, day = fields["year"], fields["day"]
-    if form.spans["year"][1] - form.spans["year"][0] == 2:
-        year = year + np.where(year < 69, 2000, 1900)
-    month = fields.get("month", form.month or 0)
-    hour, minute, second = (fields.get(name, 0) for name in ("hour", "minute", "second"))
-    months = (year - _FIRST_YEAR) * 12 + month - 1
-    valid = (months >= 0) & (months < len(_MONTH_STARTS) - 1) & (month >= 1) & (month <= 12)
-    days = _MONTH_STARTS.take(months, mode="clip") + (day - 1)
-    valid &= (day >= 1) & (days < _MONTH_STARTS[1:].take(months, mode="clip"))
-    valid &= (minute < 60) & (second <= 60) & (hour * 60 + minute + (second > 0) <= 24 * 60)
-    if form.half:
-        valid &= (hour <= 12) | (form.half == "p")
-        hour = hour % 12 + 12 * (form.half == "p")
-    offset: Any = form.sign * (fields.get("zone_hour", 0) * 60 + fields.get("zone_minute", 0))
-    offset += form.zone_minutes or 0
-    minutes = days * (24 * 60) + (hour * 60 + minute - offset)
-    us: Ints = minutes * np.int64(MINUTE_US) + (second * SECOND_US + fields.get("fraction", 0))
-    us[~(valid & (abs(offset) <= 15 * 60))] = NO_TIME
-    evidence.count("date only", valid & ("hour" not in fields))
-    if form.sign or form.zone_minutes is not None:
-        evidence.note_offsets(us, offset)
-        return us
-    if form.zone and "/" in form.zone and form.zone in available_timezones():
-        instants = _in_zone(us, form.zone, evidence)
-        evidence.note_offsets(instants, (us - instants) // MINUTE_US)
-        return instants
-    evidence.count(f"zone {form.zone}", valid & bool(form.zone))
-    return _from_local(us, zone, evidence)
+def _on_the_clock(parts: _Parts, options: ReadOptions, evidence: Evidence) -> Ints:
+    """The times as they are written, whatever their zone."""
+    day, month = _day_and_month(parts, options, evidence)
+    year, hour, minute, second = (_number(parts[p]) for p in ("year", "hour", "minute", "second"))
+    is_short = flags(pc.equal(pc.binary_length(parts["year"]), 2))
+    year = year + is_short * np.where(year < 69, 2000, 1900)
+    calendar = pd.DataFrame({"year": year.clip(1000), "month": month, "day": day})
+    us = _microseconds(pa.array(pd.to_datetime(calendar, errors="coerce")))
+    valid = (us != NO_TIME) & (minute < 60) & (second <= 60)
+    valid &= hour * 60 + minute + (second > 0) <= 24 * 60
+    if "half" in parts:
+        am, pm = (flags(pc.equal(pc.ascii_lower(parts["half"]), half)) for half in "ap")
+        valid &= (hour <= 12) | ~am
+        hour = np.where(am | pm, hour % 12 + 12 * pm, hour)
+    evidence.count("date only", valid & flags(pc.equal(parts["hour"], "")))
+    fraction = _number(pc.utf8_slice_codeunits(pc.ascii_rpad(parts["fraction"], 6, "0"), 0, 6))
+    seconds = hour * 3600 + minute * 60 + second
+    return np.where(valid, us + seconds * SECOND_US + fraction, NO_TIME)
+
+
+def _in_utc(clock: Ints, parts: _Parts, options: ReadOptions, evidence: Evidence) -> Ints:
+    """By each time's own offset or zone, or else by the zone that the user named."""
+    sign = _looked_up(parts["sign"], lambda sign: int(f"{sign}1"))
+    offset = sign * (_number(parts["zone_hour"]) * 60 + _number(parts["zone_minute"])) * MINUTE_US
+    is_time = (clock != NO_TIME) & (abs(offset) <= 15 * HOUR_US)
+    us = np.where(is_time, clock - offset, NO_TIME)
+    lacks_offset = is_time & flags(pc.equal(parts["sign"], ""))
+    for zone in pc.unique(parts["zone"]).to_pylist():
+        rows = flags(pc.equal(parts["zone"], zone)) & lacks_offset
+        if zone.upper() in ZONE_HOURS:
+            us[rows] -= round(ZONE_HOURS[zone.upper()] * HOUR_US)
+        elif "/" in zone and zone in available_timezones():
+            us[rows] = _in_zone(us[rows], zone, evidence)
+        else:
+            evidence.count(f"zone {zone}", rows & bool(zone))
+            us[rows] = _from_local(us[rows], options.timezone, evidence)
+            clock = np.where(rows, NO_TIME, clock)
+    evidence.note_offsets(us, clock)
+    return us
 
 
 def _from_local(us: Ints, zone: str | None, evidence: Evidence) -> Ints:
@@ -243,7 +260,7 @@ def _from_numbers(values: pa.Array, options: ReadOptions, evidence: Evidence) ->
     low, middle, high = np.quantile(numbers[known][:: len(values) // 1000 + 1], [0.02, 0.5, 0.98])
     if unit is None and re.fullmatch(r"(19|20)\d{6}(\d\d|\d{4}|\d{6}|\d{9})?", f"{middle:.0f}"):
         packed, found = pc.replace_substring_regex(as_text(values), r"\.0*$", ""), Evidence()
-        us = _from_texts(packed, options, found, packed=True)
+        us = _from_forms(packed, options, found)
         if (us != NO_TIME).sum() > 0.9 * known.sum() or not 1e9 < middle < 1e13:
             evidence.seen += found.seen
             return us
