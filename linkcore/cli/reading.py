@@ -51,7 +51,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         )
     group.add_argument(
         "--epoch-unit",
-        choices=["s", "ms", "us", "ns", "excel", "sas", "stata", "spss"],
+        choices=["s", "ms", "us", "ns", "excel", "sas", "stata", "spss", "gps"],
         help="what times given as plain numbers count",
     )
     group.add_argument(

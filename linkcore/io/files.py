@@ -24,7 +24,7 @@ _PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ"
 _PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 _PACKED = {".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz", ".kmz"}
 _TABLES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".parquet", ".pq", ".plt", ".rec", ""}
-_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".geojsonl"}
 _TABLES |= {".geojson", ".gpkg", ".gpx", ".kml", ".tcx", ".shp"}
 _HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "_delta_log")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -95,7 +95,7 @@ class Bundle:
     def _tables(self, names: list[str]) -> list[str]:
         limits.check_count(self.name, len(names), limits.MAX_FILES, "files")
         names = sorted(n for n in names if not any(p.startswith(_HIDDEN) for p in Path(n).parts))
-        tables = [n for n in names if Path(n).suffix.lower() in _TABLES | _PACKED or names == [n]]
+        tables = [n for n in names if Path(n).suffix.lower() in _TABLES | _PACKED] or names
         self.skipped += sorted(set(names) - set(tables))
         return tables
 

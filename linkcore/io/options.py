@@ -16,6 +16,7 @@ TIME_UNITS = {
     "sas": "seconds since 1960 (SAS)",
     "stata": "milliseconds since 1960 (Stata)",
     "spss": "seconds since 1582 (SPSS)",
+    "gps": "GPS time, since 1980",
 }
 """The values of `ReadOptions.epoch_unit`, with their names."""
 _OF_A_POINT = {

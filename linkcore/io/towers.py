@@ -14,14 +14,14 @@ from linkcore.io.formats.detect import load_whole, open_small_table
 from linkcore.io.formats.raw import Rows
 from linkcore.io.problems import ColumnError, listed
 from linkcore.io.source import Source
-from linkcore.io.values.coordinates import parse_coordinates
+from linkcore.io.values.coordinates import is_lon_first, parse_coordinates
 from linkcore.io.values.ids import clean_ids
 from linkcore.records.table import Towers
 
 
 def read_towers(source: Source) -> Towers:
     """An id, a latitude and a longitude for each tower. The result is sorted by id."""
-    table = with_hemispheres(with_cell_areas(open_small_table(source)))
+    table = with_hemispheres(with_cell_areas(open_small_table(source)), may_ask=False)
     choice, texts = Choice.among(table, table.columns), load_whole(table)
     with suppress(ColumnError):
         choose_coordinates(choice, required=True)
@@ -32,6 +32,7 @@ def read_towers(source: Source) -> Towers:
         raise InputError(f"{table.name} {needs}. Its columns are {listed(table.columns)}.")
     rows = Rows({c: pa.array(texts[c].tolist()) for c in used.values()}, texts.index.to_numpy())
     lat, lon = parse_coordinates(table, rows, used["lat"], used["lon"])
+    lat, lon = (lon, lat) if is_lon_first(table, used["lat"]) else (lat, lon)
     ids = clean_ids(rows.columns[used["place"]], table.is_text).to_pylist()
     towers = pd.DataFrame({"id": ids, "lat": lat, "lon": lon}, texts.index).drop_duplicates()
     faults = (

@@ -47,7 +47,7 @@ class Choice:
         """The free columns with the most telling name for a role, filled ones first."""
         groups = [
             [column for column in self._free(pool) if pool[column] in group]
-            for pool in (self.pools if self.table.has_header else ())
+            for pool in self.pools
             for group in tiers(role, pool.values())
         ]
         filled = [list(filter(self.table.values, group)) for group in groups]

@@ -3,22 +3,33 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.names import describes_record, role_of, squashed, tiers
 from linkcore.io.columns.people import partition_keys
 from linkcore.io.formats.raw import ABSENT, RawTable, Rows, as_text
 from linkcore.io.options import ReadOptions
+from linkcore.io.problems import ColumnError
+from linkcore.io.values.coordinates import letters_for_west
+from linkcore.io.values.time_forms import has_clock, looks_like_time, may_be_clock
 from linkcore.records.table import Towers
 
 CELL = "cell id (with its area code)"
-_TIME = "time (from its parts)"
-_TIME_PARTS = ("year", "month", "day", "hours?", "min(ute)?s?", "sec(ond)?s?")
-_HEMISPHERES = {"lat": "n|s|north|south|nord|s[uü]d", "lon": "e|w|o|east|west|ost"}
+_DAY_PARTS = ("year|yr|jahr|annee|ano|anno", "month|monat|mois|mes|mese", "day|tag|jour|dia|giorno")
+_CLOCK_PARTS = ("hours?|hr|stunde", "min(ute)?s?", "se[ck](ond|unde)?s?")
+_ANGLE_PARTS = ("deg(rees?)?", "min(utes?)?", "sec(onds?)?")
+_NORTH_SOUTH = "n|s|north|south|nor[dt]e?|s[uü][dlr]"
+_EAST_WEST = "e|w|o|east|west|ost|este?|o[uv]?este?"
+_HEMISPHERES = {
+    ("lat",): _NORTH_SOUTH,
+    ("lon",): _EAST_WEST,
+    ("lat", "lon"): rf"({_NORTH_SOUTH})\W*({_EAST_WEST})",
+}
+_HALF_OF_DAY = re.compile("(?i)[ap]m")
 _AREA_CODE = re.compile(r"(0x)?\w{1,6}(\.0)?")
 
 
@@ -28,15 +39,31 @@ def with_compounds(table: RawTable, options: ReadOptions) -> RawTable:
         table = table if key in table.columns else with_constant(table, key, value)
     if options.place_col in (None, CELL) and (options.towers is None or options.towers.with_areas):
         table = with_cell_areas(table)
-    parts = [next(iter(_named(table, part)), "") for part in _TIME_PARTS]
-    found = parts[: [*parts, ""].index("")]
-    if (
-        len(found) >= 3
-        and options.time_col in (None, _TIME)
-        and not _named(table, ".*(time|date).*|ts")
-    ):
-        table = _joined(table, _TIME, found, "-- ::", ":00" if len(found) == 4 else "")
-    return with_hemispheres(table)
+    for axis in "lat(itude)?", "lon(g|gitude)?":
+        if len(parts := _parts(table, [axis + part for part in _ANGLE_PARTS])) > 1:
+            table = _joined(table, parts[0], parts, " ")
+    for clock, half in pairwise(table.columns):
+        if table.mostly(half, _HALF_OF_DAY.fullmatch) and table.mostly(clock, has_clock):
+            table = _joined(table, clock, [clock, half], " ")
+    return with_hemispheres(_with_times(table, options), may_ask=not options.lat_col)
+
+
+def _with_times(table: RawTable, options: ReadOptions) -> RawTable:
+    """A date and a time of day from their parts, where no column holds them whole."""
+    day, clock = _parts(table, _DAY_PARTS), _parts(table, _CLOCK_PARTS)
+    if not day + clock or {options.time_col, options.date_col} & {*day, *clock}:
+        return table
+    others = [c for c in table.columns if c not in day and not re.search("birth|dob", squashed(c))]
+    named = [
+        c for c in others if role_of(c) in ("time", "date") or table.mostly(c, looks_like_time)
+    ]
+    clocks = [c for c in named if table.mostly(c, may_be_clock)]
+    days = [c for c in named if table.mostly(c, looks_like_time) and not table.mostly(c, has_clock)]
+    if len(day) == 3 and named == clocks:
+        table, days = _joined(table, "date (from its parts)", day, "-"), day
+    if clock and days and set(named) <= set(days) and table.mostly(clock[0], str.isdecimal):
+        table = _joined(table, "time (from its parts)", clock, ":", *["00"] * (3 - len(clock)))
+    return table
 
 
 def with_constant(table: RawTable, name: str, value: str) -> RawTable:
@@ -53,21 +80,53 @@ def with_cell_areas(table: RawTable) -> RawTable:
     return _joined(table, CELL, [areas[0], cells[0]], "-") if areas and cells else table
 
 
-def with_hemispheres(table: RawTable) -> RawTable:
-    """A column of compass points counts if it is one of a pair, or if its name says what it is."""
+def with_hemispheres(table: RawTable, may_ask: bool) -> RawTable:
+    """A column of compass points gives the coordinates their signs if it is one of a pair, or if
+    its name says what it is. Any other may be a heading or a region."""
     found = {
-        role: (before, column)
-        for before, column in reversed(list(pairwise(table.columns)))
-        for role, points in _HEMISPHERES.items()
-        if (words := [v for v in table.values(column) if not re.fullmatch(ABSENT, v)])
+        column: roles
+        for column in table.columns
+        for roles, points in _HEMISPHERES.items()
+        if (words := {v for v in set(table.values(column)) if not re.fullmatch(ABSENT, v)})
         and all(re.fullmatch(points, word, re.IGNORECASE) for word in words)
     }
-    for role, (before, column) in found.items():
-        if len(found) == 2 or re.search("hemi|ref$|^ns|^ew|lat|lon", squashed(column)):
-            named = [c for group in tiers(role, table.columns) for c in group if c != column]
-            degrees = before if before in named or not named else named[0]
-            table = _joined(table, degrees, [degrees, column], " ")
+    is_pair = {("lat",), ("lon",)} <= set(found.values())
+    for column, roles in found.items():
+        is_named = re.search("hemi|^hem$|quad|ref$|^ns|^ew|lat|lon", squashed(column))
+        if is_named or (is_pair if len(roles) == 1 else not table.has_header):
+            before = table.columns[: table.columns.index(column)][-len(roles) :]
+            for role, beside in zip(roles, before or roles, strict=False):
+                named = [c for group in tiers(role, table.columns) for c in group if c not in found]
+                degrees = beside if beside in named or not named else named[0]
+                table = _signed(table, degrees, column, role) if degrees in table.sample else table
+            table = table.without([column])
+        elif len(roles) == 2 and may_ask and _may_be_signs(table, column):
+            raise ColumnError(
+                f"{table.name}, column {column!r}: {table.values(column)[0]!r} may be the "
+                "hemispheres of the coordinates. If so, call the column 'hemisphere'. If not, name "
+                "the latitude (--lat-col).",
+                "lat_col",
+                table.columns,
+            )
     return table
+
+
+def _may_be_signs(table: RawTable, column: str) -> bool:
+    degrees = [v for c in table.columns if role_of(c) in ("lat", "lon") for v in table.values(c)]
+    is_unsigned = bool(degrees) and not any(value.startswith("-") for value in degrees)
+    return is_unsigned and set(table.values(column)) != {"NE"} and not describes_record(column)
+
+
+def _signed(table: RawTable, degrees: str, points: str, role: str) -> RawTable:
+    west = rf"(west|o[uv]?este?|[{letters_for_west(table, points)}])\s*$"
+
+    def sign(rows: Rows) -> pa.Array:
+        size = pc.utf8_trim_whitespace(as_text(rows.columns[degrees]))
+        pattern = r"^\s*s" if role == "lat" else west
+        is_negative = pc.match_substring_regex(as_text(rows.columns[points]), f"(?i){pattern}")
+        return pc.if_else(is_negative, pc.replace_substring_regex(size, r"^\+?(\d)", r"-\1"), size)
+
+    return table.with_column(degrees, [degrees, points], sign)
 
 
 def towers_for(table: RawTable, towers: Towers | None) -> Towers | None:
@@ -82,15 +141,17 @@ def _named(table: RawTable, pattern: str) -> list[str]:
     return [column for column in table.columns if re.fullmatch(pattern, squashed(column))]
 
 
-def _joined(
-    table: RawTable, name: str, parts: Sequence[str], marks: str, ending: str = ""
-) -> RawTable:
+def _parts(table: RawTable, patterns: Sequence[str]) -> list[str]:
+    """A column for each pattern, as far as there are any."""
+    return [found[0] for found in takewhile(bool, (_named(table, p) for p in patterns))]
+
+
+def _joined(table: RawTable, name: str, parts: Sequence[str], mark: str, *padding: str) -> RawTable:
     """The column `name` in place of `parts`. It is empty where the last part is."""
 
     def join(rows: Rows) -> pa.Array:
-        first, *rest = (pc.utf8_trim_whitespace(as_text(rows.columns[part])) for part in parts)
-        pieces = [piece for pair in zip(marks, rest, strict=False) for piece in pair]
-        whole = pc.binary_join_element_wise(first, *pieces, ending, "")
-        return pc.if_else(pc.equal(rest[-1], ""), "", whole)
+        texts = [pc.utf8_trim_whitespace(as_text(rows.columns[part])) for part in parts]
+        whole = pc.binary_join_element_wise(*texts, *padding, mark)
+        return pc.if_else(pc.equal(texts[-1], ""), "", whole)
 
-    return table.with_column(name, parts, join)
+    return table.with_column(name, parts, join).without(set(parts) - {name})

@@ -22,7 +22,12 @@ from linkcore.io.values.time_forms import looks_like_instant
 _MEASURE = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:+/=-]{4,}")
 _FLAG = re.compile(r"(?i)y(es)?|no?|true|false|member|casual|subscriber|customer")
+_CODE = re.compile(r"\d|\dG|\$?[A-Z_]{1,8}|(?i:call|voice|sms|text|data|gps|wifi|cell|in|out|fix)")
 _PARTY = re.compile("caller|calling|phone")
+_WAY = "in|out|(in|out)(coming|going|bound)|(ein|aus)gehend|entrante?|sortant|saliente"
+_WAYS = re.compile(f"(?i){_WAY}"), re.compile(f"(?i){_WAY}|m[ot]c?|sms.*")
+"""Directions of calls: in any file, and in a file that may be one subscriber's."""
+_MAY_BE_KIND = re.compile("device|client|customer|member|passenger|driver|vehicle|card|sim|mac")
 _FEW_VALUES = 8
 
 
@@ -32,9 +37,9 @@ def choose_id(choice: Choice, kept: Collection[str], paths: PathNames) -> None:
     others = [column for column in choice.free if column not in kept]
     found, rivals = list[str](), list[str]()
     if not table.is_track:
-        found, rivals = (
-            _by_name(choice, by_file) if table.has_header else _by_position(choice, by_file)
-        )
+        found, rivals = _by_name(choice, by_file)
+        if not found and not table.has_header:
+            found, rivals = _by_position(choice, by_file)
         is_wary = not (is_trips or by_file)
         rivals += [c for c in others if not found and _could_be_id(table, c, is_wary)]
     if found and not rivals:
@@ -70,31 +75,51 @@ def _by_name(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
         if not OTHER_PARTY.search(squashed(c)) and not _is_flag(table, c, is_trips)
     ]
     named = Choice.among(table, own).named("user")
-    found = [column for column in named if not _is_fresh(table, column)] or named
+    found = [column for column in named if not table.is_fresh(column)] or named
     *_, qualified, vague = tiers("user", found)
-    if vague and _is_fresh(table, vague[0]):  # it numbers the rows, unless nothing else is an id
+    if vague and table.is_fresh(vague[0]):  # it numbers the rows, unless nothing else is an id
         is_alone = not any(_could_be_id(table, c, True) for c in choice.free if c not in vague)
         return vague if is_alone and not (is_trips or by_file) else [], []
     # In one subscriber's log, whatever varies from row to row is somebody else.
-    is_log = any(squashed(column) == "direction" for column in table.columns)
+    is_log = any(
+        squashed(c) == "direction" or table.mostly(c, _WAYS[by_file].fullmatch) for c in choice.free
+    )
+    nouns = [c for c in found if _MAY_BE_KIND.fullmatch(squashed(c))]
     unsure = [c for c in found if (is_log or by_file) and _PARTY.search(squashed(c))]
-    unsure += (found if is_log else qualified + vague) if by_file else []
-    return found, [column for column in unsure if len(set(table.values(column))) > 1]
+    unsure += (found if is_log else qualified + vague + nouns) if by_file else []
+    unsure = [column for column in unsure if len(set(table.values(column))) > 1]
+    # A column such as `device` may hold a model, beside the real id.
+    kinds = [c for c in nouns if len(set(table.values(c))) <= _FEW_VALUES]
+    others = [c for c in own if kinds and c not in found and _could_be_id(table, c, True)]
+    return found, unsure + [c for c in others if _is_key(table, c) and _splits(table, c, kinds[0])]
+
+
+def _splits(table: RawTable, column: str, groups: str) -> bool:
+    """Whether its values repeat, and tell apart rows that are equal in the column `groups`."""
+    pairs = set(zip(table.sample[column], table.sample[groups], strict=True))
+    return len(pairs) > len(set(table.sample[groups])) and not table.is_fresh(column)
 
 
 def _by_position(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
     """Without a header, an id comes first or looks like one. A later number may be anything."""
     table = choice.table
     columns = [c for c in table.columns if table.values(c) and not _numbers_rows(table.values(c))]
-    for column in (column for column in columns if column in choice.free):
-        is_early = columns.index(column) == 0 or (not by_file and columns.index(column) == 1)
-        is_clear = is_early or (not by_file and table.mostly(column, _TOKEN.fullmatch))
-        is_code = column != columns[0] and table.mostly(column, re.compile(r"\w?|\D+").fullmatch)
-        if is_clear and not is_code and not _is_flag(table, column, True):
-            is_rival = by_file and 1 < len(set(table.values(column))) <= _FEW_VALUES
-            return [column], [column] * is_rival
-        break
-    return [], []
+    if not (free := [column for column in columns if column in choice.free]):
+        return [], []
+    first, at = free[0], columns.index(free[0])
+    is_clear = at == 0 or (not by_file and (at == 1 or table.mostly(first, _TOKEN.fullmatch)))
+    is_word = at > 0 and table.mostly(first, re.compile(r"\w?|\D+").fullmatch)
+    if not is_clear or is_word or _is_flag(table, first, True):
+        return [], []
+    # A type of event has few values, which take turns or are followed by the real id.
+    values, is_code = table.values(first), table.mostly(first, _CODE.fullmatch)
+    after = [
+        c for c in columns[at + 1 : at + 2] if c in free and not table.mostly(c, _CODE.fullmatch)
+    ]
+    is_type = is_code and (after or (len(set(values)) == 1 and not values[0].isdigit()))
+    is_mixed = _takes_turns(values) and (is_code or after)
+    is_doubt = is_type or is_mixed or (by_file and len(set(values)) > 1)
+    return [first], free[:2] if is_doubt and len(set(values)) <= _FEW_VALUES else []
 
 
 def _could_be_id(table: RawTable, column: str, is_wary: bool) -> bool:
@@ -109,24 +134,24 @@ def _could_be_id(table: RawTable, column: str, is_wary: bool) -> bool:
         return True
     is_varied = len(set(values)) > min(_FEW_VALUES, len(values) / 20) or column == "track_id"
     is_own = not OTHER_PARTY.search(squashed(column)) and not (
-        role_of(column) == "user" and _is_fresh(table, column)
+        role_of(column) == "user" and table.is_fresh(column)
     )
-    return is_varied and is_own and (has_key_name(column) or table.mostly(column, _TOKEN.fullmatch))
+    return is_varied and is_own and _is_key(table, column)
+
+
+def _is_key(table: RawTable, column: str) -> bool:
+    return has_key_name(column) or table.mostly(column, _TOKEN.fullmatch)
 
 
 def _is_flag(table: RawTable, column: str, in_digits: bool) -> bool:
     """Yes or no; or with `in_digits`, 0 and 1 in turns."""
     values = table.values(column)
-    is_binary = (
-        set(values) == {"0", "1"} and len(list(groupby(values))) > 2 and not has_key_name(column)
-    )
+    is_binary = set(values) == {"0", "1"} and _takes_turns(values) and not has_key_name(column)
     return table.mostly(column, _FLAG.fullmatch) or (in_digits and is_binary)
 
 
-def _is_fresh(table: RawTable, column: str) -> bool:
-    """Whether each of the first rows has a value of its own."""
-    values = table.values(column)
-    return len(set(values)) == len(values) > 1
+def _takes_turns(values: list[str]) -> bool:
+    return len(list(groupby(values))) > len(set(values))
 
 
 def _numbers_rows(values: list[str]) -> bool:

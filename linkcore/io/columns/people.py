@@ -13,18 +13,19 @@ _MONTH = (
     r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?"
 )
-_COUNTED = "day|tag|jour|week|month|wave|round|phase|run|session|batch|data|tripdata|export"
+_COUNTED = "day|tag|jour|week|month|wave|round|phase|run|session|batch|data|tripdata|export|trip"
+_COUNT = r"(?!20\d\d[-_.]?[01]\d)\d+"
 _PIECE = re.compile(
     r"(?i)(?<!\d)(19|20)\d\d[-_.]?(0[1-9]|1[0-2])"
     r"([-_.]?[0-3]\d([-_ T]?[0-2]\d([-_:.]?[0-5]\d){0,2}Z?)?)?(?!\d)"
     rf"|(?<!\d)[0-3]\d([-_.][0-3]\d[-_.]|-?({_MONTH})-?)(20)?\d\d(?!\d)|^20\d\d/"
-    rf"|(?<![a-z])((20\d\d[-_ ]?)?({_MONTH}|q[1-4])([-_ ]?(20)?\d\d)?|({_COUNTED})[-_ ]?\d+"
+    rf"|(?<![a-z])((20\d\d[-_ ]?)?({_MONTH}|q[1-4])([-_ ]?(20)?\d\d)?|({_COUNTED})[-_ ]?{_COUNT}"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)day)(?![a-z\d])"
-    r"|(?<![a-z])(part|chunk|shard)[-_. ]?\d[^/]*| ?\(\d+\)$"
+    r"|(?<![a-z])(part|chunk|shard)[-_. ]?\d[^/]*| ?\(\d+\)$|^0000\d\d_\d$"
 )
 """Dates and numbers that tell the pieces of one person's records, or of one export, apart."""
 _NO_NAMES = re.compile(r"[^/]*=[^/]*/|(?<![^/])(Trajectory|Takeout)/.*|\.\w+$")
-_WORD_BREAK = re.compile(r"[-_. ]+|(?<=[a-z]{2})(?=\d{4,}$)")
+_WORD_BREAK = re.compile(r"[-_. ]+|(?<=[a-z]{2})(?=\d{4,}$)|(?<=\d)(?=20[0-3]\d[01]\d[0-3]\d$)")
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,17 @@ def partition_keys(name: str) -> dict[str, str]:
     return {key: unquote(value) for key, value in pairs}
 
 
+def without_pieces(name: str) -> str:
+    return _PIECE.sub("", name).strip("/-_.: ")
+
+
 def path_names(files: Sequence[str]) -> PathNames:
     """Dates and the numbers of parts are left out."""
     paths = [re.sub(r"\b(20\d\d)/\d\d?/(\d\d?/)?", r"\1-01/", _NO_NAMES.sub("", f)) for f in files]
     shared, telling = files[0], list[list[str]]()
     for level in zip_longest(*(re.findall(r"[^/]+/?", path) for path in paths), fillvalue=""):
         are_pieces = all(map(_PIECE.search, level))
-        labels = [(_PIECE.sub("", name) if are_pieces else name).strip("/-_. ") for name in level]
+        labels = [without_pieces(n) if are_pieces else n.strip("/-_. ") for n in level]
         if len(set(labels)) > 1 and (all(labels) or not telling):
             telling.append(labels)
         shared = labels[0] or shared

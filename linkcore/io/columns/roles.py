@@ -5,26 +5,28 @@ from dataclasses import dataclass
 
 from linkcore.core.errors import InputError
 from linkcore.io.columns.choice import Choice, column_named
+from linkcore.io.columns.doubts import check_degrees, check_epoch
 from linkcore.io.columns.identity import choose_id
-from linkcore.io.columns.names import squashed, tiers
+from linkcore.io.columns.names import squashed
 from linkcore.io.columns.people import PathNames
 from linkcore.io.columns.trips import Ends, duration_unit, find_ends
 from linkcore.io.formats.raw import RawTable
 from linkcore.io.options import COLUMN_ROLES, ReadOptions
 from linkcore.io.problems import ColumnError
-from linkcore.io.values.coordinates import ROUTE, look_like_degrees, looks_like_position
+from linkcore.io.values.coordinates import ROUTE, is_lon_first, looks_like_position
 from linkcore.io.values.time_forms import (
     EPOCH,
     has_clock,
     looks_like_clock,
     looks_like_instant,
     looks_like_time,
+    may_be_clock,
 )
 from linkcore.records.trips import END
 
 _DECIMAL = re.compile(r"[-+−]?\d+[.,]\d+([eE][-+]?\d+)?")
+_FINE = re.compile(r"[.,]\d{3}")
 _WHOLE = re.compile(r"\d+[.,]0")
-_BARE_CLOCK = re.compile(r"\d{1,6}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|0[.,]\d{3,}")
 _ONE_END = (
     "Only one end of each trip was read. To assess both, name the other's location too "
     "(--end-lat-col or --end-place-col)."
@@ -38,6 +40,8 @@ class Chosen:
     kept: tuple[str, ...]
     duration_s: float | None
     """The unit, if `end_time` is how long a trip takes."""
+    is_lon_first: bool
+    """Whether one column holds both coordinates, and in that order."""
     notices: tuple[str, ...]
 
 
@@ -60,10 +64,20 @@ def choose_columns(table: RawTable, options: ReadOptions, paths: PathNames) -> C
     else:
         _choose_time(choice, required=True)
         choose_coordinates(choice, required="place" not in used)
-        _check_location(choice, options)
+        if not used.keys() & {"lat", "place"} and (routes := choice.holding(ROUTE.match)):
+            raise InputError(
+                f"{table.name}, column {routes[0]!r}: each row holds a route as a list of points. "
+                "Export a row for each point with its time, or for each trip with its two ends."
+            )
         if table.has_header:
             _choose_place(choice)
         notices += [_ONE_END] if ends.are_trips else []
+    if not options.epoch_unit:
+        check_epoch(table, used["time"])
+    if "lat" in used:
+        check_degrees(choice, options)
+    if lon_first := bool("lat" in used and is_lon_first(table, used["lat"])):
+        notices.append(f"The positions in {used['lat']!r} were read with the longitude first.")
     if "user" not in used and not options.no_id:
         choose_id(choice, kept, paths)
     if not table.has_header and "end_time" not in used:  # the place comes after the id
@@ -72,7 +86,7 @@ def choose_columns(table: RawTable, options: ReadOptions, paths: PathNames) -> C
         problem = f"{table.name} cannot keep {used[role]!r} as a further column"
         raise ColumnError(f"{problem}: it is read as {COLUMN_ROLES[role]}.", "keep", table.columns)
     used = {role: used[role] for role in COLUMN_ROLES if role in used}
-    return Chosen(used, kept, duration_s, tuple(notices))
+    return Chosen(used, kept, duration_s, lon_first, tuple(notices))
 
 
 def _given(table: RawTable, options: ReadOptions) -> dict[str, str]:
@@ -143,28 +157,29 @@ def _choose_time(choice: Choice, required: bool, date: str | None = None) -> Non
     if "time" not in used:
         if required:
             raise choice.missing("time")
-    elif table.mostly(time := used["time"], looks_like_clock):
-        choice.take("date", choice.named("date") or choice.holding(looks_like_time))
+    elif table.mostly(used["time"], may_be_clock):
+        is_clock, days = table.mostly(used["time"], looks_like_clock), choice.named("date")
+        days = [column for column in days if table.mostly(column, looks_like_time)] or days
+        choice.take("date", days or (choice.holding(looks_like_time) if is_clock else []))
         choice.take("date", [date] if date else [])
-        if "date" not in used:
+        if is_clock and "date" not in used:
             raise choice.missing("date")
-    elif table.mostly(time, _BARE_CLOCK.fullmatch):
-        choice.take("date", choice.named("date") or ([date] if date else []))
-    elif "date" not in used and not table.mostly(time, has_clock):
-        hours = [c for c in choice.free if squashed(c) in ("hour", "hr", "stunde")]
-        if len(hours) == 1 and table.mostly(time, looks_like_time):
-            used.update(date=time, time=hours[0])
+        dates = " ".join(table.sample[used["date"]]) if "date" in used else ""
+        if len(set(re.findall(r"\d:\d\d", dates))) > 2:  # they have their own times of day
+            used["time"] = used.pop("date")
 
 
 def choose_coordinates(choice: Choice, required: bool) -> None:
     used = choice.used
     if not required and (len(choice.named("lat")) > 1 or len(choice.named("lon")) > 1):
         return
-    both = [] if used.keys() & {"lat", "lon"} else choice.holding(looks_like_position)
+    given = [used[role] for role in ("lat", "lon") if role in used]
+    both = [c for c in given if choice.table.mostly(c, looks_like_position)]
+    both = both if given else choice.holding(looks_like_position)
     geometry = [column for column in both if re.search("geom|wk[tb]|^shape$", squashed(column))]
     both = ["geometry"] if "geometry" in both else geometry or both
     has_pair = choice.named("lat") not in ([], both) and choice.named("lon")
-    if geometry or (both and not has_pair):
+    if geometry or (both and (given or not has_pair)):
         choice.take("lat", both)
         used["lon"] = both[0]
     choice.take("lat", choice.named("lat"))
@@ -174,20 +189,6 @@ def choose_coordinates(choice: Choice, required: bool) -> None:
     for role, other in ("lat", "lon"), ("lon", "lat"):
         if other in used and role not in used:
             raise choice.missing(role)
-
-
-def _check_location(choice: Choice, options: ReadOptions) -> None:
-    """Routes are no points, and the names x and y do not say that the unit is degrees."""
-    table, used = choice.table, choice.used
-    if not used.keys() & {"lat", "place"} and (routes := choice.holding(ROUTE.match)):
-        raise InputError(
-            f"{table.name}, column {routes[0]!r}: each row holds a route as a list of points. "
-            "Export a row for each point with its time, or for each trip with its two ends."
-        )
-    is_guess = used.get("lat") in tiers("lat", table.columns)[-1] and not options.lat_col
-    if is_guess and not look_like_degrees(table.sample[used["lat"]], table.sample[used["lon"]]):
-        doubt = f"has values in {used['lon']!r} and {used['lat']!r} that may be grid cells or"
-        raise choice.error("lat", f"{doubt} metres, not degrees. If in degrees, name the latitude")
 
 
 def _take_decimals(choice: Choice) -> None:
@@ -200,7 +201,8 @@ def _take_decimals(choice: Choice) -> None:
         if not all(map(_WHOLE.fullmatch, table.values(column)))  # pandas writes the id 7 as 7.0
         and not table.mostly(column, EPOCH.fullmatch)
     ]
-    if len(decimals) < len(roles):
+    fine = [column for column in decimals if table.mostly(column, _FINE.search)]
+    if len(decimals := fine if len(fine) > 1 else decimals) < len(roles):
         return
     if len(roles) == 2 and table.mostly(decimals[0], re.compile(r"\W?(9|1\d)\d[.,]").match):
         roles.reverse()

@@ -8,16 +8,15 @@ from linkcore.io.columns.compound import with_compounds, with_constant
 from linkcore.io.columns.names import names_vehicle
 from linkcore.io.columns.people import NAMES_AS_IDS, PathNames, path_names
 from linkcore.io.columns.roles import Chosen, choose_columns
+from linkcore.io.columns.side_tables import without_side_tables
 from linkcore.io.columns.trips import has_row_for_each_end, join_ends
 from linkcore.io.formats.columnar import read_frame
 from linkcore.io.formats.detect import load_whole
-from linkcore.io.formats.raw import RawTable
+from linkcore.io.formats.raw import RawTable, one_of_each_layout
 from linkcore.io.options import COLUMN_ROLES, ID_KINDS, ReadOptions
-from linkcore.io.problems import ColumnError, NoRecordsError, listed
+from linkcore.io.problems import ColumnError, listed
 from linkcore.records.account import LoadReport
 from linkcore.records.table import Unit
-
-_FEW_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,10 @@ def make_schedule(
     if not filled:
         raise InputError(f"{name} is empty: it has no records, so nothing can be measured.")
     limits.check_count(name, sum(table.most_rows for table in filled), limits.MAX_RECORDS, "rows")
-    tables = _without_side_files([_prepared(table, options) for table in filled], options)
-    paths, largest = path_names([table.name for table in tables]), _largest(tables)
+    tables = without_side_tables([_prepared(table, options) for table in filled], options)
+    paths, largest = path_names([table.name for table in tables]), one_of_each_layout(tables)
     choices = {table.layout: choose_columns(table, options, paths) for table in largest}
-    _keep_shared_roles(name, list(choices.values()))
+    _keep_shared_roles(name, [(table, choices[table.layout]) for table in largest])
     first = choices[tables[0].layout]
     unit: Unit = "trips" if "end_time" in first.used else "records"
     if column := first.used.get("user"):
@@ -73,35 +72,20 @@ def _prepared(table: RawTable, options: ReadOptions) -> RawTable:
     return table if table.is_track else with_compounds(table, options)
 
 
-def _largest(tables: list[RawTable]) -> list[RawTable]:
-    """One for each layout."""
-    return list({t.layout: t for t in sorted(tables, key=lambda table: table.most_rows)}.values())
-
-
-def _without_side_files(tables: list[RawTable], options: ReadOptions) -> list[RawTable]:
-    """Notes, indexes and lists of ids lack times or locations, and are not the bulk of a source."""
-    sides, anonymous = set(), replace(options, no_id=True, user_col=None, id_is=None, keep=())
-    for table in largest if len(largest := _largest(tables)) > 1 else ():
-        try:
-            choose_columns(table, anonymous, PathNames())
-        except ColumnError as error:
-            sides |= {table.layout} if isinstance(error, NoRecordsError) else set()
-    others = [table for table in tables if table.layout not in sides]
-    lost, left = (sum(t.most_rows for t in tables if (t.layout in sides) == s) for s in (1, 0))
-    is_bulk = len(others) > len(tables) / 2 or lost < max(left, _FEW_ROWS)
-    return others if others and is_bulk else tables
-
-
-def _keep_shared_roles(name: str, choices: list[Chosen]) -> None:
+def _keep_shared_roles(name: str, tables: list[tuple[RawTable, Chosen]]) -> None:
+    choices = [chosen for _, chosen in tables]
+    ids = [table.sample.get(chosen.used.get("user", "")) for table, chosen in tables]
+    has_crowd = any(len(set(values or ())) > 1 for values in ids)
     shared = set.intersection(*(set(chosen.used) for chosen in choices))
     unshared = {role for chosen in choices for role in chosen.used} - shared
     conflicts = {
         "have coordinates and others only place ids": not shared & {"lat", "place"},
         "hold trips and others points": "end_time" in unshared,
-        "have a column of ids and others none": "user" in unshared,
+        "have a column of ids and others none": "user" in unshared or (has_crowd and None in ids),
     }
     if conflict := next(filter(conflicts.get, conflicts), None):
-        raise ColumnError(f"Some files of {name} {conflict}. Open them apart.")
+        examples = listed([table.name for table, _ in tables], 4)
+        raise ColumnError(f"Some files of {name} {conflict}: see {examples}. Open them apart.")
     for chosen in choices:
         for role in unshared - {"date", "end_date"}:
             chosen.used.pop(role, None)

@@ -16,18 +16,20 @@ from linkcore.io.values.time_forms import looks_like_instant
 
 _MARKS = (
     r"start(ed|ing)?|begin|origin|origen|source|pick ?up|depart(ure|ed|o)?|check ?in|board(ing)?"
-    r"|entry|(tap|touch) ?(in|on)|unlock|abfahrt|retiro|inicio|from",
+    r"|entry|(tap|touch) ?(in|on)|unlock|abfahrt|retiro|inicio|from|debut|inizio|partenza|vertrek"
+    r"|ausleih|rent(al)?(?= (time|date|station|place))|^[so](?=time|lat|lon|lng)",
     r"finish(ed)?|dest(ination|ino)?|target|drop ?off|arriv(al|ed|ee|e|o)|check ?out|return(ed)?"
-    r"|alight(ing)?|exit|(tap|touch) ?(out|off)|ankunft|ziel|arribo|end(ed|ing|e)?",
+    r"|alight(ing)?|exit|(tap|touch) ?(out|off)|ankunft|ziel|arribo|end(ed|ing|e)?|until|aankomst"
+    r"|ruckgabe|^[de](?=time|lat|lon|lng)",
 )
 _SHORT_MARKS = (
     "o|pu|org|orig|src|dep|von|on|in|first|1",
-    "d|do|to|dst|arr|nach|off|out|last|lock|fin|2",
+    "d|do|to|dst|arr|nach|off|out|last|lock|fine?|2",
 )
 _PATTERNS = [
     *((end, rf"(\b|(?<=lat|lon|lng|ude|ime|ion))({marks})") for end, marks in enumerate(_MARKS)),
     *((end, rf"\b({marks})\b|(?<=[a-z]){end + 1}$") for end, marks in enumerate(_SHORT_MARKS)),
-    (1, r"^stop(ped)?(?= ?(time|date|at\b))"),
+    (1, r"^stop(ped)?(?= ?(time|date|at\b))|(?<=ime|ate|lat|lon|lng|ude) stop$"),
 ]
 """The start is 0 and the end is 1. Short marks count only as whole words."""
 _UNNAMED = re.compile(r"(trip|ride|rental)?(|at|on|id|name|code|no|point)")

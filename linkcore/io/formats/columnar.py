@@ -20,6 +20,8 @@ _DAMAGE = (pa.ArrowException, OSError, ValueError, KeyError)
 
 
 def read_parquet(file: File) -> RawTable:
+    """Each field of a structure is a column, except in GeoParquet, where one can be a point."""
+
     def load(
         group: int, first: int, needed: Sequence[str], size: int = _BLOCK_ROWS
     ) -> Iterator[Rows]:
@@ -33,16 +35,18 @@ def read_parquet(file: File) -> RawTable:
             )
             for batch in reader.iter_batches(size, [group], [stored[c] for c in needed], False):
                 batch.validate(full=True)
-                columns = {name: batch[stored[name]] for name in needed}
+                flat = pa.table(batch) if geo else pa.table(batch).flatten()
+                columns = {name: flat[stored[name]].combine_chunks() for name in needed}
                 for name in (name for name in needed if stored[name] in in_utc):
                     columns[name] = columns[name].cast(pa.timestamp("us", "UTC"))
                 yield Rows(columns, np.arange(first + 1, (first := first + len(batch)) + 1))
 
     with blaming_damage(file.name, "Parquet", *_DAMAGE), file.open() as stream:
         about = pq.read_metadata(stream)
-        names = about.schema.to_arrow_schema().names
         in_utc = {column.path for column in about.schema if column.physical_type == "INT96"}
         geo = json.loads((about.metadata or {}).get(b"geo", "null"))
+        empty = about.schema.to_arrow_schema().empty_table()
+        names = (empty if geo else empty.flatten()).column_names
         crs = geo and geo["columns"][geo["primary_column"]].get("crs")
         sizes = [about.row_group(group).num_rows for group in range(about.num_row_groups)]
     limits.check_count(file.name, sum(sizes), limits.MAX_RECORDS, "rows")

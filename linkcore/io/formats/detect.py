@@ -9,6 +9,7 @@ import pyarrow as pa
 from linkcore.core.errors import InputError
 from linkcore.io import limits
 from linkcore.io.columns.names import roles_named
+from linkcore.io.columns.side_tables import may_hold_records
 from linkcore.io.files import Bundle, File, naming_failures
 from linkcore.io.formats.columnar import read_frame, read_parquet
 from linkcore.io.formats.delimited import read_delimited, read_plt
@@ -22,7 +23,7 @@ from linkcore.io.problems import SheetError, listed
 from linkcore.io.source import Source, name_of
 
 _NOT_READ = {"a Shapefile": b"\0\0\x27\x0a", "a log of NMEA sentences": rb"\$G[A-Z]{4},"}
-_DOCUMENT = re.compile(rf'\s*(<[?!]|<(gpx|kml)|[\[{{\s]*\{{\s*")|{RECORDER_LINE[4:]}')
+_DOCUMENT = re.compile(rf'\s*(<[?!]|<(gpx|kml)|[\[{{\s]*\{{\s*"|\[\s*\[)|{RECORDER_LINE[4:]}')
 
 
 def open_table(file: File, options: ReadOptions) -> RawTable:
@@ -52,14 +53,18 @@ def open_table(file: File, options: ReadOptions) -> RawTable:
 
 
 def _one_sheet(name: str, tables: dict[str, RawTable], sheet: str | None) -> RawTable:
-    """The named sheet or layer, or the one whose header suits best."""
+    """The named sheet or layer, or the one that is most like a table of records."""
     if sheet is not None:
         if sheet not in tables:
             raise SheetError(
                 f"{name} has no sheet {sheet!r}. It has {listed([*tables])}.", [*tables]
             )
         return tables[sheet]
-    fit = {key: min(roles_named(t.columns), 3) for key, t in tables.items() if t.most_rows}
+    fit = {
+        key: (may_hold_records(table), min(roles_named(table.columns), 3))
+        for key, table in tables.items()
+        if table.most_rows
+    }
     best = [key for key in fit if fit[key] == max(fit.values())]
     if len(best) > 1:
         problem = f"{name} has tables on several sheets or layers: {listed(best)}."

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -21,16 +20,29 @@ RECORDER_LINE = r"(?m)^\S+\t[^\t\n]*\t(?=\{)"
 _TIMELINE = re.compile(r'"(timelinePath|topCandidate|rawSignals|timelineObjects)"')
 _OF_ONE_PHONE = re.compile(r'"locations"\s*:[^]]*?"latitudeE7"|"_type"\s*:\s*"location"')
 _NEXT_OBJECT = r"\},?([ \t]*[\r\n]\s*)\{"
+_WRAPPERS = {"properties", "attributes", "_source", "$date", "$oid", "$numberLong"}
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 _Item = dict[str, Any]
 
 
 def parse_json(name: str, text: str) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str)
+        return json.loads(text, parse_int=str, parse_float=str, object_hook=_unwrapped)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno:,}: {text[error.pos :][:20]!r}"
         raise InputError(f"{name} is cut short or is not valid JSON, at {where}.") from None
+
+
+def _unwrapped(item: _Item) -> _Item | str:
+    """A point as WKT, and values without the wrappers that maps and databases put around them."""
+    if item.get("type") == "Point" and isinstance(point := item.get("coordinates"), list):
+        return f"POINT({' '.join(map(str, point[:2]))})"
+    for key in item.keys() & _WRAPPERS:
+        if key.startswith("$"):
+            return item[key]
+        if isinstance(item[key], dict):
+            item |= item.pop(key)
+    return item
 
 
 def read_json(name: str, text: str) -> RawTable:
@@ -40,18 +52,32 @@ def read_json(name: str, text: str) -> RawTable:
         if re.match(rf"\{{[^\r\n]*{_NEXT_OBJECT}", text):
             text = "[" + re.sub(_NEXT_OBJECT, r"},\1{", text) + "]"
         found = parse_json(name, text)
-        lists = _lists_in({"": found} if isinstance(found, list) else found)
-        if is_timeline := _TIMELINE.search(text):
-            fixes = (fix for item in chain(*lists.values()) for fix in _timeline(item) if fix[1])
+        if is_timeline := bool(_TIMELINE.search(text)):
+            items = found if isinstance(found, list) else chain(*_lists_in(found).values())
+            fixes = (fix for item in items for fix in _timeline(item) if fix[1])
             frame = pd.DataFrame(fixes, columns=["time", "position"])
-        elif lists or isinstance(found, list):
-            frame = pd.json_normalize([row for item in _items(lists) for row in _flat(item)])
-        elif all(isinstance(column, dict | list) for column in found.values()):
-            frame = pd.DataFrame({key: pd.Series(column) for key, column in found.items()})
         else:
-            frame = pd.json_normalize(found)
-    is_track = is_timeline or _OF_ONE_PHONE.search(text[:4096])
+            frame = _frame(found)
+    phones = frame.filter(["username", "topic", "tid"]).astype(str).nunique()
+    is_track = is_timeline or (_OF_ONE_PHONE.search(text[:4096]) and (phones < 2).all())
     return replace(read_frame(frame, name), is_track=bool(is_track))
+
+
+def _frame(found: Any) -> pd.DataFrame:
+    match found:
+        case [[*_], *_]:
+            return pd.DataFrame(found)
+        case {"columns": [str(), *_] as columns, "data": [[*_], *_] as rows}:
+            return pd.DataFrame(rows, columns=columns)
+        case dict() if all(map(_is_column, found.values())):
+            return pd.DataFrame({key: pd.Series(column) for key, column in found.items()})
+    return pd.json_normalize(_rows(found))
+
+
+def _is_column(values: Any) -> bool:
+    if isinstance(values, dict):
+        return not _are_records(tuple(values)[:100]) and _is_column(list(values.values()))
+    return isinstance(values, list) and not any(isinstance(v, dict | list) for v in values)
 
 
 def _lists_in(item: _Item) -> dict[str, list[_Item]]:
@@ -59,27 +85,35 @@ def _lists_in(item: _Item) -> dict[str, list[_Item]]:
     return {key: rows for key, rows in lists.items() if all(isinstance(r, dict) for r in rows)}
 
 
-def _items(lists: dict[str, list[_Item]]) -> list[_Item]:
-    """The longest list and any like it. The keys of several may be ids, so they make a column."""
-    longest = max(lists.values(), key=len, default=[])
-    alike = [key for key in lists if len(lists[key][0].keys() & longest[0].keys()) > 1]
-    return [{"key": key} | row for key in alike for row in lists[key]] if alike[1:] else longest
+def _rows(node: Any) -> list[_Item]:
+    """The longest list of records, however deep, and any like it. The keys of several may be ids,
+    so they make a column."""
+    if isinstance(node, list):
+        return [row for item in node if isinstance(item, dict) for row in _flat(item)]
+    inner = {k: rows for k, v in node.items() if isinstance(v, dict | list) and (rows := _rows(v))}
+    if not inner or (_are_records(tuple(node)[:100]) and not _lists_in(node)):
+        return [node]
+    longest = max(inner.values(), key=lambda rows: (_are_records(tuple(rows[0])), len(rows)))
+    keys = longest[0].keys()
+    alike = [key for key in inner if len(inner[key][0].keys() & keys) > len(keys) * 0.6]
+    rows = [{"key": key} | row for key in alike for row in inner[key]] if alike[1:] else longest
+    owner = {k: v for k, v in node.items() if k not in inner and role_of(k) == "user"}
+    return [owner | row for row in rows] if owner and "user" not in map(role_of, keys) else rows
 
 
 def _flat(item: _Item) -> list[_Item]:
     """An object that holds a list of records gives its other values to each."""
-    match item:
-        case {"geometry": {"type": "Point", "coordinates": [lon, lat, *_]}}:
-            return [(item.get("properties") or item) | {"geometry": f"POINT({lon} {lat})"}]
     for key, rows in _lists_in(item).items():
         if _are_records(tuple(rows[0])):
-            return [{k: v for k, v in item.items() if k != key} | row for row in rows]
+            shared = (k for k in item if k != key and role_of(k) != "time")
+            outer = {"outer " * (k in rows[0]) + k: item[k] for k in shared}
+            return [outer | row for row in rows]
     return [item]
 
 
-@lru_cache
 def _are_records(keys: tuple[str, ...]) -> bool:
-    return {"time", "lat"} <= set(map(role_of, keys))
+    roles = set(map(role_of, keys))
+    return "time" in roles and not roles.isdisjoint({"lat", "place"})
 
 
 def _timeline(item: _Item) -> Iterator[tuple[Any, str]]:

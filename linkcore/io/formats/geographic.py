@@ -11,6 +11,8 @@ from typing import Any
 import pandas as pd
 
 from linkcore.core.errors import InputError
+from linkcore.io.columns.names import role_of
+from linkcore.io.columns.people import without_pieces
 from linkcore.io.files import blaming_damage
 from linkcore.io.formats.columnar import read_frame
 from linkcore.io.formats.documents import parse_json
@@ -19,6 +21,11 @@ from linkcore.io.formats.raw import RawTable
 _DRIVERS = ("GeoJSON", "JSONFG", "GPKG", "GPX", "LIBKML", "KML")
 _OPTIONS = {"datetime_as_string": True, "DATE_AS_STRING": "YES", "FLATTEN_NESTED_ATTRIBUTES": "YES"}
 _KML_STYLE = ["tessellate", "extrude", "visibility", "altitudeMode", "drawOrder", "icon"]
+_OUTING = re.compile(
+    r"(?i)\b(to|from|nach|day|log|lap|leg|track(?!er)|seg|stage|etap|route|tour|trip|walk|run|ride"
+    r"|hik|cycl|bik|driv|commut|morning|afternoon|evening|lauf|wander|fahrt|rando|ruta)"
+    r"(e|es|s|ing|ning|ung|ment|pe)?(\b|\d|_)"
+)
 _PROXIES = "GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"
 _ONE_AT_A_TIME = Lock()
 
@@ -77,20 +84,35 @@ def read_xml(name: str, text: str) -> RawTable:
 
 
 def _gpx(name: str, layers: dict[str, pd.DataFrame]) -> RawTable:
-    """One person's, unless its tracks overlap in time. Points that were only drawn are left out."""
+    """One person's, unless its tracks overlap in time or are named for different people or devices.
+    Points that were only drawn are left out."""
     tracked = layers["track_points"]
     times = pd.to_datetime(tracked["time"], utc=True, format="ISO8601", errors="coerce")
     spans = times.groupby(tracked["track_fid"]).agg(["min", "max"]).dropna().sort_values("min")
     tracked = tracked[tracked["track_fid"].isin(spans.index)]
     marks = (layers[layer].dropna(subset="time") for layer in ("waypoints", "route_points"))
     points = pd.concat([tracked, *marks])[["time", "geometry", "track_fid"]]
-    titles = layers["tracks"]["name"]
-    titles = titles.fillna(titles.index.to_series().map("track {}".format))
-    track = points.pop("track_fid").map(titles)
+    owners = (
+        layers["tracks"]
+        .loc[spans.index, ["name", "src"]]
+        .fillna("")
+        .apply(_owner, axis=1, result_type="reduce")
+    )
+    is_shared = (spans["min"] < spans["max"].cummax().shift()).any()
+    is_named = owners[owners != ""].nunique() > 1
+    track = points.pop("track_fid").map(
+        owners if is_named else "track {}".format, na_action="ignore"
+    )
     points = points.assign(track_id=track) if len(spans) > 1 else points
-    notices = ("Tracks without times were left out.",) * (len(spans) < len(titles))
-    overlap = (spans["min"] < spans["max"].cummax().shift()).any()
-    return replace(read_frame(points, name), is_track=not overlap, notices=notices)
+    notices = ("Tracks without times were left out.",) * (len(spans) < len(layers["tracks"]))
+    return replace(read_frame(points, name), is_track=not (is_shared or is_named), notices=notices)
+
+
+def _owner(track: pd.Series) -> str:
+    """A track's title and device, without the date. A title such as Morning Run names nobody."""
+    title = without_pieces(track["name"])
+    is_outing = _OUTING.search(title) and not role_of(title.partition(" ")[0])
+    return f"{'' if is_outing else title} {track['src']}".strip()
 
 
 def _kml(name: str, layers: dict[str, pd.DataFrame]) -> RawTable:

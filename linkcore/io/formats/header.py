@@ -14,6 +14,8 @@ from linkcore.io.values.time_forms import looks_like_time
 HEAD_ROWS = SAMPLE_ROWS + 100
 _MOST_TITLE_ROWS = 60
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBERED = re.compile(r"(?i)(_c|v|x|f|var|field|col|column) ?_?\d+")
+"""What Spark, R and others call columns that had no names."""
 
 
 def named_header(rows: Sequence[Sequence[str]]) -> int | None:
@@ -59,7 +61,8 @@ def lay_out(
         column: [rows[i][at].strip() if at < len(rows[i]) else "" for i in data]
         for at, column in enumerate(distinct_names(rows[start] if has_header else [], width))
     }
-    table = RawTable(name, sample, (), has_header, is_text=True, head=rows[:PREVIEW_ROWS])
+    is_named = has_header and not all(map(_NUMBERED.fullmatch, sample))
+    table = RawTable(name, sample, (), is_named, is_text=True, head=rows[:PREVIEW_ROWS])
     if titles := filled.index(start):
         notice = f"Lines above the table were taken as a title and skipped: {titles}."
         table = replace(table, notices=(notice,))

@@ -1,6 +1,6 @@
 """A table as the file has it, before any value is interpreted."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -79,10 +79,14 @@ class RawTable:
         values = self.values(column)[:_LOOKED_AT]
         return sum(bool(test(value)) for value in values) > len(values) / 2
 
+    def is_fresh(self, column: str) -> bool:
+        """Whether each of the first rows has a value of its own."""
+        return len(set(values := self.values(column))) == len(values) > 1
+
     def with_column(
         self, name: str, parts: Sequence[str], make: Callable[[Rows], pa.Array]
     ) -> "RawTable":
-        """With the column `name`, made from the columns `parts`, in their place."""
+        """With the column `name`, made from the columns `parts`."""
 
         def load(block: Block, needed: Sequence[str]) -> Iterator[Rows]:
             for rows in block.load([*(column for column in needed if column != name), *parts]):
@@ -90,9 +94,16 @@ class RawTable:
 
         first = {part: pa.array(self.sample[part], pa.string()) for part in parts}
         made = make(Rows(first, np.arange(max(map(len, self.sample.values())))))
-        sample = {c: values for c, values in self.sample.items() if c == name or c not in parts}
         blocks = [replace(block, load=partial(load, block)) for block in self.blocks]
-        return replace(self, sample=sample | {name: made.to_pylist()}, blocks=blocks)
+        return replace(self, sample=self.sample | {name: made.to_pylist()}, blocks=blocks)
+
+    def without(self, columns: Collection[str]) -> "RawTable":
+        return replace(self, sample={c: v for c, v in self.sample.items() if c not in columns})
+
+
+def one_of_each_layout(tables: list[RawTable]) -> list[RawTable]:
+    """The largest."""
+    return list({t.layout: t for t in sorted(tables, key=lambda table: table.most_rows)}.values())
 
 
 def as_text(values: pa.Array) -> pa.Array:

@@ -27,7 +27,7 @@ _ADVICE = {
 }
 _NOT_DEGREES = {
     "minutes": "degrees and minutes run together",
-    "projected": "metres on a projected grid",
+    "projected": "metres on a projected grid, or degrees without their decimal point",
 }
 
 
@@ -109,8 +109,8 @@ def _check_times(where: str, report: LoadReport, seen: Counter[str]) -> None:
         when = "in the future" if seen["future"] > most else "before 1997"
         raise TimeUnitError(
             f"{where} would lie {when} as {TIME_UNITS[report.epoch_unit]}. SAS and Stata count "
-            "from 1960, SPSS from 1582, and other programs from other years. Export them as "
-            "dates, or give the unit (--epoch-unit)."
+            "from 1960, SPSS from 1582, GPS from 1980, and others from other years. Export them "
+            "as dates, or give the unit (--epoch-unit)."
         )
     if seen["future"] > most:
         raise InputError(f"{where} lie in the future. Check their years and this computer's clock.")

@@ -150,7 +150,7 @@ class Conversion:
         lat, lon = parse_coordinates(
             self.table, self.rows, self.chosen.used[y], self.chosen.used[x]
         )
-        if self.options.swap_lat_lon:
+        if self.options.swap_lat_lon or self.chosen.is_lon_first:
             lat, lon, y, x = lon, lat, x, y
         north, east = abs(lat), abs(lon)
         zero, no_fix = (north < 1e-6) & (east < 1e-6), are_placeholders(lat, lon)

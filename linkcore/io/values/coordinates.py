@@ -24,7 +24,12 @@ _ANGLE = (
     rf"(?:[°º: ] *(?P<minutes>{_PART}) *['′’]? *(?:['′’: ] *(?P<seconds>{_PART}) *[\"″”']*)?)?"
     r" *(?P<after>[NSEWO]?)(?:ORTH|OUTH|AST|EST|ORD|[UÜ]D|ST)?$"
 )
-_PAIR = r"^(?:geo:|[(\[])? *(?P<lat>-?\d+\.\d+)°? *[,; ] *(?P<lon>-?\d+\.\d+)°? *[)\]]?$"
+_HALF = r"[-+]?\d+[.,]\d+(?:e-\d+)?°? ?[NSEW]?"
+_PAIR = (
+    rf"^(?:geo:|c?[(\[{{])?[ ']*(?P<first>{_HALF})[ ']*[,; ][ ']*(?P<second>{_HALF})"
+    r"(?:'?, ?'?-?[\d.]+)?[ ']*[)\]}]?$"
+)
+"""Two coordinates in one cell, and perhaps a height."""
 _POINT = re.compile(
     r"(?i)(srid=\d+;)?point ?z? ?\(|(\\x|0x)?(010100|01e903|00[028a]0000001)[\da-f]{32,}$"
 )
@@ -83,6 +88,23 @@ def looks_like_position(text: str) -> bool:
     return bool(_POINT.match(text)) or any(re.match(form, text) for form in (_PAIR, *_OBJECTS))
 
 
+def is_lon_first(table: RawTable, column: str) -> bool | None:
+    """Of a column of pairs, by their size or its name. Failing that, people write the latitude
+    first. Programs write lists in either order, which gives None."""
+    pairs = list(filter(None, (re.match(_PAIR, value) for value in table.values(column))))
+    if not pairs:
+        return False
+    halves = (pa.array([pair[half] for pair in pairs]) for half in ("first", "second"))
+    first, second = (np.mean(abs(parse_numbers(half)) > 90) > 0.5 for half in halves)
+    if first != second:
+        return bool(first)
+    if named := re.search(r"(?i)((?:lon|lng).*lat|x\W?y)|lat.*(lon|lng)|y\W?x", column):
+        return bool(named[1])
+    if pairs[0]["first"][-1] in "NSEW":
+        return pairs[0]["first"][-1] in "EW"
+    return None if re.match(r"c\(|[\[{]|([-\d.]+,){2}[\d.]+$", pairs[0][0]) else False
+
+
 def look_like_degrees(y: list[str], x: list[str]) -> bool:
     """Whether they have three decimals, lie far from (0, 0), and mostly lie close together."""
     spots = np.column_stack([parse_numbers(pa.array(texts, pa.string())) for texts in (y, x)])
@@ -99,7 +121,8 @@ def parse_coordinates(table: RawTable, rows: Rows, lat: str, lon: str) -> tuple[
     if lat != lon:
         return _degrees(table, rows, lat), _degrees(table, rows, lon)
     texts = pc.utf8_trim_whitespace(as_text(rows.columns[lat]))
-    north, east = (np.array(_floats(part)) for part in pc.extract_regex(texts, _PAIR).flatten())
+    halves = pc.extract_regex(texts, _PAIR).flatten()
+    north, east = (np.array(parse_numbers(half.fill_null("nan"))) for half in halves)
     if len(others := np.flatnonzero(np.isnan(north))):
         texts = texts.take(others)
         for form, point in _OBJECTS.items():
@@ -108,12 +131,18 @@ def parse_coordinates(table: RawTable, rows: Rows, lat: str, lon: str) -> tuple[
     return north, east
 
 
-def _degrees(table: RawTable, rows: Rows, column: str) -> Floats:
-    """Columns such as `latitudeE7` hold degrees times a power of ten."""
+def letters_for_west(table: RawTable, column: str) -> str:
     has_east = any(value.endswith("E") for value in table.sample[column])
-    west = "WO" if has_east or any(map(_ROMANCE.match, table.columns)) else "W"
+    return "WO" if has_east or any(map(_ROMANCE.match, table.columns)) else "W"
+
+
+def _degrees(table: RawTable, rows: Rows, column: str) -> Floats:
+    """Columns such as `latitudeE7` hold degrees times a power of ten, and those such as
+    `Longitude (W)` leave out the sign."""
     power = re.search(r"(?i)(?:lat|lon|lng|itude)[ _]?e([67])$", column)
-    numbers = parse_numbers(rows.columns[column], west)
+    numbers = parse_numbers(rows.columns[column], letters_for_west(table, column))
+    if re.search(r"(?i)[(°]\s*(s|w|south|west)\)?$", column):
+        numbers = -abs(numbers)
     return numbers / 10 ** int(power[1]) if power else numbers
 
 
@@ -138,7 +167,7 @@ def _points(texts: list[str], table: RawTable) -> tuple[Floats, Floats]:
 def are_placeholders(lat: Floats, lon: Floats) -> Flags:
     """Such as (-1, -1), (90, 180) and (999, 999): what devices write when they have no position."""
     north, east = abs(lat), abs(lon)
-    found = ((north == east) & (north <= 1)) | ((north >= 90) & ((east >= 180) | (east == north)))
+    found = (north >= 90) | ((north <= 1) & (east <= 1))
     if found.any():  # they are whole numbers or out of all range, among positions that are not
         is_whole = (np.floor(north) == north) & (np.floor(east) == east)
         found &= is_whole | ((north > 90) & ((north == east) | (np.floor(east) == 999)))

@@ -1,6 +1,7 @@
 """Numbers the ids of people and places. Ids are text: 007 and 7 differ, and NA is a name."""
 
 import hashlib
+import re
 import threading
 import uuid
 from collections.abc import Iterable
@@ -26,6 +27,9 @@ _HASHES_OF_NOTHING = [
     for method in ("md5", "sha1", "sha256")
     for text in ("", str(uuid.UUID(int=0)))
 ]
+_MAYBE_NO_IDS = (
+    r"(?i)^(<?(null|nil|none|nan|n\W?a\.?)>?|0+|-1|-9+|9{3,}|65535|2147483647|4294967295)$"
+)
 _HEX = r"^[0-9a-fA-F:-]{12,}$"
 
 
@@ -80,11 +84,12 @@ class IdColumn:
     def in_order(self, merge_spellings: bool) -> tuple[Texts, Ints]:
         """Once settled: the ids sorted as text, and for each number its position among them.
 
-        Two spellings of one id are 41 and 41.0, or a long hexadecimal number in either case.
+        Two spellings of one id are 41 and 41.0, a phone number with and without its +, or a long
+        hexadecimal number in either case.
         """
         ids = self.distinct
         if merge_spellings:
-            usual = pc.replace_substring_regex(ids, r"^(-?\d+)[.,]0+$", r"\1")
+            usual = pc.replace_substring_regex(ids, r"^(-?\d+)[.,]0+$|^\+(\d{9,})$", r"\1\2")
             usual = pc.if_else(pc.match_substring_regex(ids, _HEX), pc.ascii_lower(ids), usual)
             ids = pc.if_else(pc.is_in(usual, ids), usual, ids)
         ordered = pc.unique(ids).sort()
@@ -99,7 +104,11 @@ def are_placeholders(ids: Texts) -> Flags:
     texts = pa.array(ids, pa.large_string())
     found = flags(pc.match_substring_regex(texts, _NEVER_IDS))
     found = found | flags(pc.is_in(pc.ascii_lower(texts), pa.array(_HASHES_OF_NOTHING)))
-    suspect = flags(pc.match_substring_regex(texts, r"(?i)^(null|none|nan|n/?a|0+|-1|-9+|9{3,})$"))
+    suspect = flags(pc.match_substring_regex(texts, _MAYBE_NO_IDS))
+    is_key = flags(pc.match_substring_regex(texts, _HEX))
+    rest = ids[~(found | suspect | is_key) & (ids != "")]
+    if len(rest) <= 2 <= is_key.sum() - len(rest) and not re.search(r"\d", "".join(rest)):
+        found = found | np.isin(ids, rest)  # a word such as guest among hashes
     others = pd.Series(ids[~found & ~suspect & (ids != "")] if suspect.any() else [], dtype=str)
     if len(others) < 2:
         return found

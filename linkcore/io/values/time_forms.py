@@ -67,6 +67,7 @@ FORMS = [
 ]
 """`first` and `other` are a day and a month in either order, and `half` is that of the day."""
 NUMBER = rf"^{_PADDING}-?\d+(?:[.,]\d*)?(?:[eE]\+?\d+)?{_PADDING}$"
+_BARE_CLOCK = re.compile(r"\d{1,6}|1899-12-3.*|\d\d?\.\d\d(\.\d\d)?|0[.,]\d{3,}")
 has_clock = re.compile(r":|\d[Th时時]\d").search
 
 
@@ -80,7 +81,7 @@ def month_number(word: str) -> int:
 def looks_like_time(text: str) -> bool:
     """Whether it is a date, with or without a time, and more than a plain number."""
     text = " ".join(text[:100].split())
-    if re.match(NUMBER, text) or not re.search(r"\d\D+\d", text):
+    if re.match(NUMBER, text) or not re.search(r"\d\D+\d|\d{8}", text):
         return False
     matches = filter(None, (re.match(form, text) for form in FORMS))
     return any(month_number(match.groupdict().get("name", "may")) for match in matches)
@@ -89,6 +90,11 @@ def looks_like_time(text: str) -> bool:
 def looks_like_clock(text: str) -> bool:
     """Whether it is a time of day with no date."""
     return bool(re.search(r"\d[:u]\d|\d ?[hH]", text) and re.fullmatch(_CLOCK + _ZONE, text, re.I))
+
+
+def may_be_clock(text: str) -> bool:
+    """Whether it is a time of day if it stands beside a date, as 930 is."""
+    return looks_like_clock(text) or bool(_BARE_CLOCK.fullmatch(text))
 
 
 def looks_like_instant(text: str) -> bool:

@@ -32,6 +32,7 @@ _LOCAL_UNITS = {
     "spss": (1, -141_428),
 }
 """Seconds in the unit, and the day that it counts from."""
+_GPS_EPOCH_S = 315_964_800 - 18  # 6 January 1980, less the leap seconds as of 2017
 _EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
 _SMALLEST_EPOCH = 1e8  # 1973 in seconds
 _PLAUSIBLE_FROM_US = 27 * 365 * DAY_US  # Apple's and Windows' counts would fall before 1997
@@ -272,9 +273,9 @@ def _from_numbers(values: pa.Array, options: ReadOptions, evidence: Evidence) ->
         return _from_local(_counted(numbers, unit), options.timezone, evidence)
     # Merged exports mix units, so each number goes by its own size.
     scales = np.array([*_UNIT_US.values()])
-    counted = numbers * (_UNIT_US[unit] if unit else scales[np.searchsorted(limits, numbers)])
+    counted = numbers * _UNIT_US.get(unit or "", scales[np.searchsorted(limits, numbers)])
     evidence.count("too early", (unit is None) & (counted < _PLAUSIBLE_FROM_US))
-    return _whole(counted)
+    return _whole(counted + _GPS_EPOCH_S * SECOND_US * (unit == "gps"))
 
 
 def _counted(numbers: Floats, unit: str) -> Ints:
