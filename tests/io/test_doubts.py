@@ -64,6 +64,15 @@ READ = {
     "hemispheres in the names": lambda: csv(
         UNSIGNED, header=["user", "time", "Lat (S)", "Lon (W)"]
     ),
+    "a slip and a gap among hemispheres": lambda: (
+        csv(UNSIGNED.assign(ns="S", ew="W"))
+        + "ann,2023-05-14,33.5,70.5,S,?\nann,2023-05-15,33.5,70.5,,W\n"
+    ),
+    "a home beside the positions": lambda: csv(
+        WHO_WHEN.assign(
+            home_lat=1.5, home_lon=2.5, at=VISITS.lat.astype(str) + " " + VISITS.lon.astype(str)
+        )
+    ),
     "a wind from the south-west": lambda: csv(VISITS.assign(wind="SW")),
     "degrees and minutes apart": lambda: csv(
         WHO_WHEN.assign(

@@ -1,8 +1,10 @@
 """Joins columns that only mean something together, and adds those that a file's path holds."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -29,6 +31,7 @@ _HEMISPHERES = {
     ("lon",): _EAST_WEST,
     ("lat", "lon"): rf"({_NORTH_SOUTH})\W*({_EAST_WEST})",
 }
+_NAMES_HEMISPHERE = re.compile("hemi|^hem$|quad|ref$|^ns|^ew|itud|^lat(?!e)|^lon|^lng|(lat|lon)$")
 _HALF_OF_DAY = re.compile("(?i)[ap]m")
 _AREA_CODE = re.compile(r"(0x)?\w{1,6}(\.0)?")
 
@@ -87,12 +90,11 @@ def with_hemispheres(table: RawTable, may_ask: bool) -> RawTable:
         column: roles
         for column in table.columns
         for roles, points in _HEMISPHERES.items()
-        if (words := {v for v in set(table.values(column)) if not re.fullmatch(ABSENT, v)})
-        and all(re.fullmatch(points, word, re.IGNORECASE) for word in words)
+        if _holds_only(table.sample[column], points)
     }
     is_pair = {("lat",), ("lon",)} <= set(found.values())
     for column, roles in found.items():
-        is_named = re.search("hemi|^hem$|quad|ref$|^ns|^ew|lat|lon", squashed(column))
+        is_named = _NAMES_HEMISPHERE.search(squashed(column))
         if is_named or (is_pair if len(roles) == 1 else not table.has_header):
             before = table.columns[: table.columns.index(column)][-len(roles) :]
             for role, beside in zip(roles, before or roles, strict=False):
@@ -111,6 +113,13 @@ def with_hemispheres(table: RawTable, may_ask: bool) -> RawTable:
     return table
 
 
+def _holds_only(values: list[str], pattern: str) -> bool:
+    """Apart from gaps and a few slips."""
+    counts = Counter(values)
+    fits = sum(n for value, n in counts.items() if re.fullmatch(pattern, value, re.IGNORECASE))
+    return fits > 0 and fits > 0.9 * sum(n for v, n in counts.items() if not re.match(ABSENT, v))
+
+
 def _may_be_signs(table: RawTable, column: str) -> bool:
     degrees = [v for c in table.columns if role_of(c) in ("lat", "lon") for v in table.values(c)]
     is_unsigned = bool(degrees) and not any(value.startswith("-") for value in degrees)
@@ -118,13 +127,15 @@ def _may_be_signs(table: RawTable, column: str) -> bool:
 
 
 def _signed(table: RawTable, degrees: str, points: str, role: str) -> RawTable:
-    west = rf"(west|o[uv]?este?|[{letters_for_west(table, points)}])\s*$"
+    """A coordinate whose hemisphere is not given is left empty."""
+    west = f"(west|o[uv]?este?|[{letters_for_west(table, points)}])$"
 
     def sign(rows: Rows) -> pa.Array:
-        size = pc.utf8_trim_whitespace(as_text(rows.columns[degrees]))
-        pattern = r"^\s*s" if role == "lat" else west
-        is_negative = pc.match_substring_regex(as_text(rows.columns[points]), f"(?i){pattern}")
-        return pc.if_else(is_negative, pc.replace_substring_regex(size, r"^\+?(\d)", r"-\1"), size)
+        size, point = (pc.utf8_trim_whitespace(as_text(rows.columns[c])) for c in (degrees, points))
+        has = partial(pc.match_substring_regex, point, ignore_case=True)
+        negative = pc.replace_substring_regex(size, r"^\+?(\d)", r"-\1")
+        signed = pc.if_else(has("^s" if role == "lat" else west), negative, size)
+        return pc.if_else(has(f"^({'|'.join(_HEMISPHERES.values())})$"), signed, "")
 
     return table.with_column(degrees, [degrees, points], sign)
 

@@ -54,6 +54,8 @@ def check_epoch(table: RawTable, column: str) -> None:
     dates = [values[0] for values in table.sample.values() if looks_like_time(values[0])]
     texts = pa.array([table.values(column)[0], *dates])
     as_unix, *beside = parse_times(texts, ReadOptions(), Evidence()).tolist()
+    if any(abs(date - as_unix) < 2 * DAY_US for date in beside):
+        return
     for unit, (name, shift_days) in _OTHER_EPOCHS.items():
         shifted = as_unix + shift_days * DAY_US
         is_hinted = re.search(name, words(column)) or any(

@@ -30,7 +30,8 @@ _SPOT = (
 )
 _STAMP = r"(timestamp|datetime|dateandtime|datetimestamp)"
 _ZONE = r"(utc|gmt|z|iso|iso8601|unix|epoch|ms|us|ns|s|sec|seconds|millis|milliseconds)*"
-_NO_MEASURE = "(?!.*(err|acc|std|sigma))"
+_OF_A_FIX = "(?!home|.*(err|acc(?!ess|id)|std|sigma))"
+"""Rules out the coordinates of a person's home, and measures of error."""
 _DEGREES = r"(deg|degrees?|dd|decimal|wgs84|e7|e6)*"
 
 NAMES = {
@@ -57,14 +58,14 @@ NAMES = {
     "lat": (
         rf"(lat|latitude|lattitude|latitud|latitudine|(geo(gr)?)?breite|breitengrad|breedtegraad){_DEGREES}n?"
         r"|szerokosc|широта|纬度|緯度",
-        rf"(.*latitude|(.* )?lat){_DEGREES}|{_NO_MEASURE}(lat |latitude).*|(gps|geo)lat",
+        rf"{_OF_A_FIX}((.*latitude|(.* )?lat){_DEGREES}|(lat |latitude).*)|(gps|geo)lat",
         r"(coord|geometry|location|pos|position|point)?y|ycoord(inate)?|northing",
     ),
     "lon": (
         rf"(lon|lng|long|longitude|longtitude|longitud|longitudine){_DEGREES}e?"
         r"|(geo(gr)?)?l(a|ae)nge(ngrad)?|lengtegraad|długosc|долгота|经度|経度",
-        rf"(.*longitude|(.* )?(lon|lng|long)){_DEGREES}|(gps|geo)(lon|lng)"
-        rf"|{_NO_MEASURE}(long? |lng |longitude).*",
+        rf"{_OF_A_FIX}(.*longitude|(.* )?(lon|lng|long)){_DEGREES}|(gps|geo)(lon|lng)"
+        rf"|{_OF_A_FIX}(long? |lng |longitude).*",
         r"(coord|geometry|location|pos|position|point)?x|xcoord(inate)?|easting",
     ),
     "place": (
