@@ -82,6 +82,15 @@ READ = {
             lon_min=-60 * (VISITS.lon + 70),
         )
     ),
+    "Armenia after the time": lambda: csv(
+        WHO_WHEN.assign(iso="AM", lat=VISITS.lat, lon=VISITS.lon)
+    ),
+    "calls in a file for each region": lambda: zipped(
+        {
+            f"{region}.csv": csv(POINTS.assign(user_id=VISITS.user, type=TYPES)[i::2])
+            for i, region in enumerate(["north", "south"])
+        }
+    ),
     "a code after the id": lambda: csv(VISITS.assign(code=TYPES), header=False),
     "a speed before the coordinates": lambda: csv(
         WHO_WHEN.assign(speed=12.5, lat=VISITS.lat, lon=VISITS.lon), header=False
@@ -238,6 +247,11 @@ def test_compass_points_under_an_unknown_name_are_asked_about():
     with pytest.raises(InputError, match="hemispheres"):
         read(text := csv(UNSIGNED.assign(part="SW")))
     assert read(text, lat_col="lat").lat.min() > 0
+
+
+def test_small_numbers_in_runs_are_ids_even_before_a_place():
+    frame = VISITS.assign(user=np.repeat([1, 2, 3], 20), venue=OTHERS)
+    assert read(csv(frame[["user", "venue", *POINTS]], header=False)).people == 3
 
 
 def test_a_side_table_is_named():

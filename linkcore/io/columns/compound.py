@@ -32,7 +32,7 @@ _HEMISPHERES = {
     ("lat", "lon"): rf"({_NORTH_SOUTH})\W*({_EAST_WEST})",
 }
 _NAMES_HEMISPHERE = re.compile("hemi|^hem$|quad|ref$|^ns|^ew|itud|^lat(?!e)|^lon|^lng|(lat|lon)$")
-_HALF_OF_DAY = re.compile("(?i)[ap]m")
+_TWELVE_HOURS = r"(.* )?(0?[1-9]|1[0-2])(:\d\d){1,2}"
 _AREA_CODE = re.compile(r"(0x)?\w{1,6}(\.0)?")
 
 
@@ -46,7 +46,9 @@ def with_compounds(table: RawTable, options: ReadOptions) -> RawTable:
         if len(parts := _parts(table, [axis + part for part in _ANGLE_PARTS])) > 1:
             table = _joined(table, parts[0], parts, " ")
     for clock, half in pairwise(table.columns):
-        if table.mostly(half, _HALF_OF_DAY.fullmatch) and table.mostly(clock, has_clock):
+        if _holds_only(table.sample[half], "am|pm") and _holds_only(
+            table.sample[clock], _TWELVE_HOURS
+        ):
             table = _joined(table, clock, [clock, half], " ")
     return with_hemispheres(_with_times(table, options), may_ask=not options.lat_col)
 

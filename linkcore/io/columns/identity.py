@@ -23,7 +23,7 @@ _MEASURE = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:+/=-]{4,}")
 _FLAG = re.compile(r"(?i)y(es)?|no?|true|false|member|casual|subscriber|customer")
 _CODE = re.compile(r"\d|\dG|\$?[A-Z_]{1,8}|(?i:call|voice|sms|text|data|gps|wifi|cell|in|out|fix)")
-_PARTY = re.compile("caller|calling|phone")
+_PARTY = re.compile("caller|calling|phone|^mac$")
 _WAY = "in|out|(in|out)(coming|going|bound)|(ein|aus)gehend|entrante?|sortant|saliente"
 _WAYS = re.compile(f"(?i){_WAY}"), re.compile(f"(?i){_WAY}|m[ot]c?|sms.*")
 """Directions of calls: in any file, and in a file that may be one subscriber's."""
@@ -81,15 +81,15 @@ def _by_name(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
         is_alone = not any(_could_be_id(table, c, True) for c in choice.free if c not in vague)
         return vague if is_alone and not (is_trips or by_file) else [], []
     # In one subscriber's log, whatever varies from row to row is somebody else.
-    is_log = any(
-        squashed(c) == "direction" or table.mostly(c, _WAYS[by_file].fullmatch) for c in choice.free
-    )
-    nouns = [c for c in found if _MAY_BE_KIND.fullmatch(squashed(c))]
-    unsure = [c for c in found if (is_log or by_file) and _PARTY.search(squashed(c))]
-    unsure += (found if is_log else qualified + vague + nouns) if by_file else []
+    is_log = any(squashed(column) == "direction" for column in table.columns)
+    has_ways = is_log or any(table.mostly(c, _WAYS[by_file].fullmatch) for c in choice.free)
+    unsure = [c for c in found if (has_ways or by_file) and _PARTY.search(squashed(c))]
+    if by_file:
+        unsure += found if is_log else qualified + vague
+        unsure += [c for c in found if has_ways and not has_key_name(c)]
     unsure = [column for column in unsure if len(set(table.values(column))) > 1]
     # A column such as `device` may hold a model, beside the real id.
-    kinds = [c for c in nouns if len(set(table.values(c))) <= _FEW_VALUES]
+    kinds = [c for c in found if _MAY_BE_KIND.fullmatch(squashed(c)) and _has_few(table, c)]
     others = [c for c in own if kinds and c not in found and _could_be_id(table, c, True)]
     return found, unsure + [c for c in others if _is_key(table, c) and _splits(table, c, kinds[0])]
 
@@ -111,15 +111,24 @@ def _by_position(choice: Choice, by_file: bool) -> tuple[list[str], list[str]]:
     is_word = at > 0 and table.mostly(first, re.compile(r"\w?|\D+").fullmatch)
     if not is_clear or is_word or _is_flag(table, first, True):
         return [], []
-    # A type of event has few values, which take turns or are followed by the real id.
-    values, is_code = table.values(first), table.mostly(first, _CODE.fullmatch)
-    after = [
-        c for c in columns[at + 1 : at + 2] if c in free and not table.mostly(c, _CODE.fullmatch)
-    ]
-    is_type = is_code and (after or (len(set(values)) == 1 and not values[0].isdigit()))
-    is_mixed = _takes_turns(values) and (is_code or after)
-    is_doubt = is_type or is_mixed or (by_file and len(set(values)) > 1)
-    return [first], free[:2] if is_doubt and len(set(values)) <= _FEW_VALUES else []
+    is_doubt = _may_be_type(table, first, [c for c in columns[at + 1 : at + 2] if c in free])
+    is_doubt |= by_file and len(set(table.values(first))) > 1
+    return [first], free[:2] if is_doubt and _has_few(table, first) else []
+
+
+def _may_be_type(table: RawTable, column: str, following: list[str]) -> bool:
+    """A type of event is a short code, or is followed by the real id. Unlike ids, which mostly
+    come in runs, types take turns or never change."""
+    values, is_code = table.values(column), table.mostly(column, _CODE.fullmatch)
+    is_followed = any(not table.mostly(other, _CODE.fullmatch) for other in following)
+    if _takes_turns(values):
+        return is_code or is_followed
+    signs = is_followed, len(set(values)) == 1, not values[0].isdigit()
+    return is_code and sum(signs) >= 2
+
+
+def _has_few(table: RawTable, column: str) -> bool:
+    return len(set(table.values(column))) <= _FEW_VALUES
 
 
 def _could_be_id(table: RawTable, column: str, is_wary: bool) -> bool:

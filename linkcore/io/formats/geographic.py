@@ -92,27 +92,22 @@ def _gpx(name: str, layers: dict[str, pd.DataFrame]) -> RawTable:
     tracked = tracked[tracked["track_fid"].isin(spans.index)]
     marks = (layers[layer].dropna(subset="time") for layer in ("waypoints", "route_points"))
     points = pd.concat([tracked, *marks])[["time", "geometry", "track_fid"]]
-    owners = (
-        layers["tracks"]
-        .loc[spans.index, ["name", "src"]]
-        .fillna("")
-        .apply(_owner, axis=1, result_type="reduce")
-    )
+    heads = layers["tracks"].loc[spans.index].fillna({"name": "", "src": ""})
+    owners = pd.Series(map(_owner, heads["name"], heads["src"]), spans.index, object)
+    is_named = len(set(owners) - {""}) > 1
     is_shared = (spans["min"] < spans["max"].cummax().shift()).any()
-    is_named = owners[owners != ""].nunique() > 1
-    track = points.pop("track_fid").map(
-        owners if is_named else "track {}".format, na_action="ignore"
-    )
+    owners = owners.where((owners != "") & is_named, spans.index.map("track {}".format))
+    track = points.pop("track_fid").map(owners)
     points = points.assign(track_id=track) if len(spans) > 1 else points
     notices = ("Tracks without times were left out.",) * (len(spans) < len(layers["tracks"]))
     return replace(read_frame(points, name), is_track=not (is_shared or is_named), notices=notices)
 
 
-def _owner(track: pd.Series) -> str:
+def _owner(name: str, device: str) -> str:
     """A track's title and device, without the date. A title such as Morning Run names nobody."""
-    title = without_pieces(track["name"])
+    title = without_pieces(name)
     is_outing = _OUTING.search(title) and not role_of(title.partition(" ")[0])
-    return f"{'' if is_outing else title} {track['src']}".strip()
+    return f"{'' if is_outing else title} {device}".strip()
 
 
 def _kml(name: str, layers: dict[str, pd.DataFrame]) -> RawTable:
