@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
-from linkcore.report.truth_check import doubt_about_truth
 from linkcore.ui.linkage.combined import clock_panel, probability_panel
 from linkcore.ui.linkage.controls import attack_choice, attack_controls, contender, tuning_control
 from linkcore.ui.linkage.experiments import (
@@ -37,7 +36,7 @@ with friendly_errors():
     tune = truth is not None and tuning_control()
     with working("Running the combined attack"):
         combined = contender(DEFAULT_ATTACK, a, study.b, truth, settings)
-    if combined.evaluation and (doubt := doubt_about_truth(combined.evaluation)):
+    if combined.evaluation and (doubt := combined.evaluation.doubt):
         show_text(doubt, "warning")
     b = on_one_clock(a, study.b)
     with working("Running the other attacks"):

@@ -94,3 +94,10 @@ def test_a_plan_and_records_that_disagree_are_refused(columns, tmp_path):
     with pytest.raises(linkcore.LinkcoreError, match="was not read that way"):
         linkcore.assess(linkcore.read(frame), plan=plan)
     assert linkcore.assess(linkcore.read(frame, plan=plan), plan=plan).verdict
+
+
+def test_results_show_as_one_line_in_a_notebook(town):
+    linkage = linkcore.link(town.a, town.b, "hist")
+    assert f"{len(linkage)} links" in repr(linkage)
+    for result in town, linkage, linkcore.analyse_graphs(town.a, max_n=3, kernels="degree"):
+        assert len(repr(result)) < 400

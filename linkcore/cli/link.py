@@ -84,7 +84,6 @@ def run(args: argparse.Namespace) -> int:
     from linkcore.io.write import write_table
     from linkcore.linkage.evaluation import evaluate
     from linkcore.records.pairing import pair_notices
-    from linkcore.report.truth_check import doubt_about_truth
 
     if args.eccentricity is not None and math.isnan(args.eccentricity):
         raise SettingsError("The eccentricity must be a number.")
@@ -102,8 +101,8 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         write_table(linkage.to_frame(), args.out, (args.a, args.b, args.truth, args.towers))
     evaluation = None if truth is None else evaluate(linkage, truth)
-    if evaluation and (doubt := doubt_about_truth(evaluation)):
-        print_notices([doubt])
+    if evaluation and evaluation.doubt:
+        print_notices([evaluation.doubt])
     figures = _figures(linkage, evaluation)
     print(json.dumps(figures) if args.json else _summary(figures))
     return 0

@@ -37,6 +37,10 @@ class GraphAnalysis:
     notices: tuple[str, ...]
     """What the reader must know of how records became visits."""
 
+    def __repr__(self) -> str:
+        kernels = ", ".join(self.privacy_loss.ranks)
+        return f"<GraphAnalysis of {self.identifiability.people:,} people, with {kernels}>"
+
 
 def analyse_graphs(
     records: Records,

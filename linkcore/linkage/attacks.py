@@ -26,7 +26,10 @@ class Attack:
 _BINNED = ("resolution", "count_repeats")
 ATTACKS = {
     "combined": Attack(
-        "Combined", "weighs habits, coincidences and clashes at many scales", combined, ()
+        "Combined",
+        "weighs where two accounts go, and when they are together",
+        combined,
+        (),
     ),
     "poisson": Attack(
         "Poisson",

@@ -8,6 +8,8 @@ from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.linkage.result import Linkage
 from linkcore.records.study import Truth
 
+_SURE, _FEWEST_SURE_LINKS, _LEAST_CONFIRMED = 0.9, 10, 0.25
+
 
 @dataclass(frozen=True)
 class OperatingPoint:
@@ -53,6 +55,13 @@ class Evaluation:
         """The correct links expected from pairing everyone at random."""
         return self.true_pairs / max(self.linkage.first.people, self.linkage.second.people)
 
+    @property
+    def doubt(self) -> str:
+        """A warning if the truth is probably wrong, or ""."""
+        if (probability := self.linkage.probability) is None:
+            return ""
+        return doubt_about_truth(probability[~self.unknown], self.right[~self.unknown])
+
     def correct_at_precision(self, precision: float) -> int:
         """Correct links in the longest run, from the most confident down, that is this precise."""
         right = self.right[self.checked]
@@ -86,6 +95,22 @@ def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
     right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
     unknown, checked = ~truth.knows(linkage.a, linkage.b), truth.samples(linkage.a, linkage.b)
     return Evaluation(linkage, right, len(truth), unknown, checked)
+
+
+def doubt_about_truth(probability: Floats, right: Flags) -> str:
+    """A warning if the truth contradicts most of the links that `combined` is sure of, or "".
+
+    If both files number their people from 1, a truth with its columns swapped fits their ids
+    perfectly, and makes every attack look harmless. Only the links can show the mistake.
+    """
+    right = right[probability > _SURE]
+    if len(right) < _FEWEST_SURE_LINKS or right.mean() >= _LEAST_CONFIRMED:
+        return ""
+    return (
+        f"The truth file may be wrong: it confirms only {right.sum():,} of {len(right):,} links "
+        f"that the attack rates above {_SURE:.0%}. Check that it is for these two files and that "
+        "its columns are not swapped."
+    )
 
 
 def precise_run(right: Flags | Floats, precision: float) -> int:

@@ -64,6 +64,10 @@ class Linkage:
     def __len__(self) -> int:
         return len(self.a)
 
+    def __repr__(self) -> str:
+        files = f"{self.first.name!r} and {self.second.name!r}"
+        return f"<Linkage by {self.attack}: {len(self):,} links between {files}>"
+
     @property
     def expected_correct(self) -> float | None:
         """How many of the links the attack itself expects to be right, if it can tell."""

@@ -27,6 +27,9 @@ class Truth:
     def __len__(self) -> int:
         return len(self.a)
 
+    def __repr__(self) -> str:
+        return f"<Truth: {len(self):,} pairs>"
+
     def knows(self, a: Ints, b: Ints) -> Flags:
         """Whether each link is known to be right or wrong, since one of its people is mentioned."""
         if self.mentioned is None:

@@ -194,6 +194,16 @@ def test_equal_ids_in_two_files_are_not_taken_as_truth():
     assert "true pairs that were given" in checked.basis
 
 
+def test_a_truth_file_that_names_the_wrong_people_cannot_reassure():
+    town = linkcore.simulate_town(100, seed=3)
+    wrong = replace(town.truth, b=np.roll(town.truth.b, 1))
+    found = {f.attacker: f for f in assess(town.a, town.b, truth=wrong).findings}["second_file"]
+    assert found.count.exposed > 50
+    assert "truth file may be wrong" in found.basis
+    assert linkcore.evaluate(linkcore.link(town.a, town.b), wrong).doubt
+    assert not linkcore.evaluate(linkcore.link(town.a, town.b), town.truth).doubt
+
+
 def test_a_home_is_given_away_as_a_place_id():
     records = commuters(40, 7, lon=100, utc_offset_h=7)[0].to_frame()
     by_id = linkcore.read(records.assign(place="at " + records.lat.astype(str)), place_col="place")

@@ -131,12 +131,13 @@ def _findings(pair: TracePair) -> list[str]:
     close, region = (
         "at one place" if pair.by_place else f"within {length(metres)}" for metres in (1500, 20_000)
     )
+    apart = "at different places" if pair.by_place else "far apart"
     together = min(ours.hour[-1], theirs.hour[-1]) - max(ours.hour[0], theirs.hour[0])
     relation = "overlap by" if together > 0 else "are apart by"
     return [
         *lines,
         f"{soon} {close} and within an hour",
         f"{same_days} {region} and within 36 hours",
-        f"{clashing} far apart at nearly the same time",
+        f"{clashing} {apart} at nearly the same time",
         f"Their periods {relation} {abs(together) / 24:,.0f} days",
     ]

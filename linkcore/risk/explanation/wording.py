@@ -97,7 +97,7 @@ def meaning(risk: str, assessment: Assessment) -> str:
     if scene.method.is_counted:
         meanings = (
             "are alone in a figure" + ", or in the difference of two" * bool(scene.earlier),
-            "can be placed in the data with confidence",
+            "can be shown to be among those counted",
             "can be followed from one figure to another zone",
         )
     else:
@@ -192,7 +192,7 @@ def beside_the_verdict(assessment: Assessment) -> str:
         "trips": "have a published trip that is nobody else's"
         if scene.original.has_ids
         else "are like no other",
-    }.get(scene.method.kind, "have a figure to themselves")
+    }.get(scene.method.kind, "are the only one in some published figure")
     holder = (
         "knows all the other data could detect"
         if scene.method.is_counted

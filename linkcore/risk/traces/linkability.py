@@ -13,9 +13,13 @@ from linkcore.attack.likelihood.linking import link
 from linkcore.attack.traces.addresses import link_addresses
 from linkcore.attack.traces.matchers import match_shapes, match_with, match_within_periods
 from linkcore.core.arrays import Floats, Ints
-from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK
+from linkcore.core.cache import kept_with_first
+from linkcore.linkage.attacks import ATTACKS, DEFAULT_ATTACK, run_attack
+from linkcore.linkage.evaluation import evaluate
+from linkcore.linkage.settings import LinkSettings
 from linkcore.records.build import take_rows
 from linkcore.records.pairing import seem_swapped, share_no_place
+from linkcore.records.study import Study, Truth
 from linkcore.records.table import Records
 from linkcore.release.publication import Traces
 from linkcore.release.settings import RiskSettings
@@ -33,6 +37,7 @@ _SCORES, _WIDE_SCORES = 20_000_000, 1_500_000_000
 _ADDRESS_SCORES = 100_000_000
 _PROBED, _MOOT_TARGETS, _MOOT_SCORES = 150, 400, 2_000_000
 _QUICK_RECORDS = 750_000
+_FEW_CONFIRMED = 0.1
 _SAME_VISITS = {"partner", "same_period"}
 _CHECKED = "Checked against the truth, as this data is drawn from your file."
 _CUT_SHORT = " The verdict was already decided, so it was cut short and could expose more."
@@ -93,19 +98,21 @@ def second_file(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding
     assert second is not None
     if why := _why_useless(scene.original, second):
         return Finding.not_run("second_file", people, why, f"The second file proves nothing: {why}")
-    person = np.full(second.people, -1)
-    if truth is not None:
-        if truth.mentioned:
-            person[~truth.mentioned[1]] = UNKNOWN
-        person[truth.b] = scene.population.person_of_id[truth.a]
     second = replace(second, by_place=scene.original.by_place)
     versions = [scene.channel.admits(second)] * bool(scene.channel.rules)
-    findings = []
-    for rows in *versions, np.ones(len(second), bool):
-        known = Knowledge(
-            Auxiliary(take_rows(second, rows)), person[np.unique(second.person[rows])]
+    versions.append(np.ones(len(second), bool))
+
+    def attack(truth: Truth | None) -> Finding:
+        person = np.full(second.people, -1)
+        if truth is not None:
+            if truth.mentioned:
+                person[~truth.mentioned[1]] = UNKNOWN
+            person[truth.b] = scene.population.person_of_id[truth.a]
+        knowns = (
+            Knowledge(Auxiliary(take_rows(second, rows)), person[np.unique(second.person[rows])])
+            for rows in versions
         )
-        findings.append(
+        findings = (
             _strongest(
                 "second_file",
                 scene,
@@ -114,8 +121,23 @@ def second_file(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding
                 linker=lambda traces, own: link_file(traces, own.records, scene.seed),
                 is_checked=truth is not None,
             )
+            for known in knowns
         )
-    return max(findings, key=lambda finding: finding.count.exposed or 0)
+        return max(findings, key=lambda finding: finding.count.exposed or 0)
+
+    finding = attack(truth)
+    if (finding.count.share or 0) < _FEW_CONFIRMED and (doubt := _doubt(scene.study)):
+        finding = attack(None)
+        return replace(finding, basis=f"{doubt} It was left out. {finding.basis}")
+    return finding
+
+
+@kept_with_first
+def _doubt(study: Study) -> str:
+    """A wrong truth file would turn any count into a low one."""
+    if study.b is None or study.truth is None:
+        return ""
+    return evaluate(run_attack(DEFAULT_ATTACK, study.a, study.b, LinkSettings()), study.truth).doubt
 
 
 def _strongest(
@@ -179,7 +201,7 @@ def _strongest(
     if is_partial:
         basis += " Links of people whom they do not mention count by their probabilities."
     if not is_checked:
-        basis = "Estimated from the links' summed probabilities, as no true pairs were given."
+        basis = "Estimated from the links' summed probabilities, with no true pairs to check."
     basis += f" The best of the attacks tried counts ({method})."
     basis += _CUT_SHORT * (not is_complete and not effort.is_thorough)
     chance = min(len(known.person), scene.population.people) / scene.population.people
