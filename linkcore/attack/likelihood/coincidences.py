@@ -31,7 +31,7 @@ from linkcore.release.publication import Traces
 _PRIOR_VISITS = 3.0
 _BURSTS = 0.04
 """The chance that an unpublished visit has a published one close by all the same."""
-_LEAST_MISS = 0.02
+_LEAST_MISS = 0.004
 _SEEN_WITH_BURSTS = 1.4
 
 

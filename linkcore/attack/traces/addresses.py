@@ -1,5 +1,6 @@
 """Links a list of homes and workplaces to the addresses that the published traces suggest."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,9 @@ from linkcore.records.table import DAY_US, Records
 from linkcore.release.channel import Channel
 from linkcore.release.publication import Traces
 
-_SAME_ROLE = 0.95
-"""The chance that a true home is what the trace suggests as one, and likewise for work."""
+_SAME_ROLE = 0.95, 0.6
+"""Two guesses of the chance that a true home is what the trace suggests as one, and likewise for
+work. Rough times and places often make the two change roles."""
 
 
 @kept_with_first
@@ -27,7 +29,7 @@ def shown_addresses(traces: Traces) -> tuple[Spots, Spots]:
 
 def link_addresses(
     traces: Traces, home: Spots, work: Spots, resolution_m: float, coverage: float
-) -> Claims:
+) -> Iterator[Claims]:
     """Each side becomes two records a person, whose dates stand for the roles."""
     channel, sizes = traces.channel, traces.records.records_per_person
     left_m = 1.5 * channel.spread_m / np.sqrt(np.median(sizes))
@@ -36,10 +38,10 @@ def link_addresses(
     shown = _as_records(*shown_addresses(traces))
     lat, lon = reading.snap(*coordinates(shown))
     shown = replace(shown, lat=lat, lon=lon)
-    known = Auxiliary(
-        _as_records(home, work), _SAME_ROLE, resolution_m=resolution_m, coverage=coverage
-    )
-    return link(Traces(shown, reading), known)
+    listed = _as_records(home, work)
+    for chance in _SAME_ROLE:
+        known = Auxiliary(listed, chance, resolution_m=resolution_m, coverage=coverage)
+        yield link(Traces(shown, reading), known)
 
 
 def _as_records(home: Spots, work: Spots) -> Records:

@@ -75,8 +75,9 @@ def home_work(scene: Scene, settings: RiskSettings, effort: Effort) -> Finding:
     )
     person = np.flatnonzero(is_sought)
     home, work = (spots[person] for spots in true_addresses(scene))
-    claims = link_addresses(traces, home, work, settings.address_m, float(is_sought.mean()))
-    exposure = linked(claims, owner, person, np.where(is_sought, scene.nobody(), np.nan))
+    tried = link_addresses(traces, home, work, settings.address_m, float(is_sought.mean()))
+    start = np.where(is_sought, scene.nobody(), np.nan)
+    exposure = max((linked(claims, owner, person, start) for claims in tried), key=np.nansum)
     basis = "Checked against the truth, with the addresses that your original file suggests."
     return measured("home_work", scene, exposure, basis)
 
@@ -218,9 +219,12 @@ def _slower_attacks(name: str, scene: Scene, effort: Effort) -> list[str]:
     if effort.is_thorough:
         others = (key for key in ATTACKS if is_small and effort.is_wide and key != DEFAULT_ATTACK)
         return [DEFAULT_ATTACK, *others]
+    if name == "second_file":
+        return [DEFAULT_ATTACK, *["poisson"] * is_small]
     is_plain = not (scene.channel.displacement_m or scene.channel.pseudonym_us)
     is_quick = is_plain and not effort.is_moot and len(scene.original) <= _QUICK_RECORDS
-    return [DEFAULT_ATTACK] * (name == "second_file" or (name == "same_period" and is_quick))
+    # On coordinates, the likelihood attack does as well with another period's data.
+    return [DEFAULT_ATTACK] * (is_quick and (name == "same_period" or scene.original.by_place))
 
 
 def _targets(traces: Traces, effort: Effort) -> float:
