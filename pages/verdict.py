@@ -15,11 +15,12 @@ as_it_is, bench = current_plan().as_it_is(study.a), desk().bench.plain
 top, progress = st.empty(), st.container(key="floating-progress")
 
 with friendly_errors():
-    while (so_far := bench.so_far(as_it_is)).pending:
-        with top.container():
-            panels.summary(study, so_far)
-        with progress, working("Trying the attackers"):
-            bench.finding(so_far.pending[0], as_it_is)
+    with bench.working_ahead(as_it_is):
+        while (so_far := bench.so_far(as_it_is)).pending:
+            with top.container():
+                panels.summary(study, so_far)
+            with progress, working("Trying the attackers"):
+                bench.finding(so_far.pending[0], as_it_is)
 
     with progress, working("Measuring uniqueness"):
         assessment = bench.assess(as_it_is)

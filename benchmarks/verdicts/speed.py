@@ -25,7 +25,8 @@ PLANS = (
 VERDICT = """
 import json, sys, time, linkcore
 records, plan = linkcore.read(sys.argv[1]), json.loads(sys.argv[2])
-linkcore.assess(linkcore.simulate_town(60).a, **plan)
+town = linkcore.simulate_town(60)
+linkcore.assess(town.a, town.b, **plan)
 start = time.perf_counter()
 linkcore.assess(records, **plan)
 print(time.perf_counter() - start)

@@ -1,10 +1,11 @@
 """Runs a function over blocks of work on all cores, reporting progress as blocks finish."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 _Block = TypeVar("_Block")
@@ -48,3 +49,25 @@ def map_blocks(
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Let `work` fill a cache on another core while the block runs, and cancel it afterwards.
+
+    Its errors are dropped, as whoever needs the result will do the work again and meet them.
+    """
+    is_over = threading.Event()
+
+    def stop_if_over(step: str, done: float) -> None:
+        if is_over.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(1) as pool:
+        if core_count() > 1:
+            with watching(stop_if_over):
+                pool.submit(copy_context().run, work)
+        try:
+            yield
+        finally:
+            is_over.set()

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from linkcore.core.arrays import Floats, Ints, Texts, compiled
+from linkcore.core.arrays import Floats, Ints, Texts, compiled_in_place
 from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.geometry import cell_centres, cell_keys
 from linkcore.core.parallel import map_blocks
-from linkcore.core.runs import distinct
+from linkcore.core.runs import distinct, starts_of
 from linkcore.records.space.areas import Coverage
 from linkcore.records.table import MINUTE_US, Records
 
@@ -169,14 +169,14 @@ def number_pairs(
 
     Returns each column's numbers, then the major and the minor code of each number.
     """
-    major, minor = np.concatenate(majors), np.concatenate(minors)
-    sizes = int(major.max(initial=0)) + 1, int(minor.max(initial=0)) + 1
-    codes, *pairs = _number_pairs(major, minor, *sizes)
-    return (
-        tuple(np.split(codes, np.cumsum([len(column) for column in majors])[:-1])),
-        pairs[0],
-        pairs[1],
-    )
+    major, minor = (np.concatenate(codes, dtype=np.int32) for codes in (majors, minors))
+    starts = starts_of(np.bincount(major))
+    latest = np.full(minor.max(initial=0) + 1, -1, np.int32)
+    grouped, codes, pair_major, pair_minor = (np.empty(len(major), np.int32) for _ in range(4))
+    filled = grouped, codes, pair_major, pair_minor
+    pairs = _number_pairs(major, minor, starts, starts.copy(), latest, filled)
+    columns = np.split(codes, np.cumsum([len(column) for column in majors])[:-1])
+    return tuple(columns), pair_major[:pairs].copy(), pair_minor[:pairs].copy()
 
 
 def count_matrix(records: Records, labels: Ints, label_count: int) -> csr_array:
@@ -195,24 +195,20 @@ def tally(
     return counts
 
 
-@compiled
-def _number_pairs(major: Ints, minor: Ints, majors: int, minors: int) -> tuple[Ints, Ints, Ints]:
-    """Number the distinct (major, minor) pairs in linear time: the codes, then the pairs."""
-    cursor = np.zeros(majors + 1, np.int64)
-    for value in major:
-        cursor[value + 1] += 1
-    for value in range(majors):
-        cursor[value + 1] += cursor[value]
-    grouped = np.empty(len(major), np.int32)
-    ends = cursor.copy()
+@compiled_in_place
+def _number_pairs(
+    major: Ints, minor: Ints, cursor: Ints, ends: Ints, latest: Ints, filled: tuple[Ints, ...]
+) -> int:
+    """Number the distinct (major, minor) pairs in linear time, and return how many there are.
+
+    `cursor` and `ends` both begin at the start of each major's rows, once those are grouped.
+    """
+    (grouped, codes, pair_major, pair_minor), pairs = filled, 0
     for i in range(len(major)):
         grouped[ends[major[i]]] = minor[i]
         ends[major[i]] += 1
 
-    pair_major, pair_minor = np.empty(len(major), np.int32), np.empty(len(major), np.int32)
-    latest = np.full(minors, -1, np.int32)
-    pairs = 0
-    for value in range(majors):
+    for value in range(len(cursor) - 1):
         first = pairs
         for j in range(cursor[value], ends[value]):
             if latest[grouped[j]] < first:
@@ -221,8 +217,7 @@ def _number_pairs(major: Ints, minor: Ints, majors: int, minors: int) -> tuple[I
                 pairs += 1
             grouped[j] = latest[grouped[j]]
 
-    codes = np.empty(len(major), np.int32)
     for i in range(len(major)):
         codes[i] = grouped[cursor[major[i]]]
         cursor[major[i]] += 1
-    return codes, pair_major[:pairs].copy(), pair_minor[:pairs].copy()
+    return pairs

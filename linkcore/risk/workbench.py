@@ -5,10 +5,12 @@ verdict. The export is a further draw, from a secret.
 """
 
 from collections.abc import Hashable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from linkcore.core.cache import Recent
+from linkcore.core.parallel import meanwhile, report_progress
 from linkcore.records.study import Study
 from linkcore.release.earlier import interpret
 from linkcore.release.plan import Plan
@@ -34,6 +36,11 @@ _DRAWS_OF_TRACES, _DRAWS = (2, 10), (5, 30)
 """The fewest and the most. Other kinds are quick to attack, and luck moves their counts more."""
 _PEOPLE_TO_DRAW = 12_000
 """Luck matters less in a larger file, so it gets as many draws as hold this many people."""
+_LEADERS = 2
+"""The first attackers, whose counts decide how hard the others try at first."""
+_OF_ONE_EFFORT = ("acquaintance", "shape")
+_ROWS_TO_WORK_AHEAD = 3_000_000
+"""In a larger file, two attacks at once would take too much memory."""
 
 
 @dataclass(eq=False)
@@ -126,9 +133,21 @@ class Workbench:
 
     def complete(self, plan: Plan) -> Assessment:
         """Every attacker's findings, without the figures that do not decide the verdict."""
-        for name in self.attackers(plan):
-            self.finding(name, plan)
+        with self.working_ahead(plan):
+            for name in self.attackers(plan):
+                self.finding(name, plan)
         return self.so_far(plan)
+
+    def working_ahead(self, plan: Plan) -> AbstractContextManager[None]:
+        """While findings are asked for in order, another core starts from the last attacker."""
+
+        def work() -> None:
+            for name in self.attackers(plan)[: _LEADERS - 1 : -1]:
+                report_progress("Trying the attackers", 0)
+                if len(self.study.a) <= _ROWS_TO_WORK_AHEAD:
+                    self._first_try(name, plan)
+
+        return meanwhile(work)
 
     def assess(self, plan: Plan) -> Assessment:
         found = self.complete(plan)
@@ -157,13 +176,7 @@ class Workbench:
         names, scene = self.attackers(plan), self.scene(plan)
         people, threshold = scene.population.people, plan.risk.threshold
         earlier = [self.finding(name, plan) for name in names[: names.index(attacker)]]
-        shares = {finding.attacker: finding.count.share or 0 for finding in earlier}
-        linked = max((share for name, share in shares.items() if name != "acquaintance"), default=0)
-        quick = Effort(
-            expects_all=max(shares.values(), default=0) >= _NEARLY_ALL,
-            is_moot=people > FEW_PEOPLE and linked > max(_MOST, _FAR_ABOVE * threshold),
-        )
-        first = self._attack(attacker, plan, 0, quick)
+        first = self._first_try(attacker, plan)
         if (
             first.count.share is None
             or first.is_bound
@@ -184,6 +197,17 @@ class Workbench:
             draws.append(self._attack(attacker, plan, len(draws), effort))
         return Finding.over_draws(draws, scene.channel.is_random)
 
+    def _first_try(self, attacker: str, plan: Plan) -> Finding:
+        names, people = self.attackers(plan), self.scene(plan).population.people
+        leaders = () if attacker in _OF_ONE_EFFORT else names[: names.index(attacker)][:_LEADERS]
+        shares = {name: self.finding(name, plan).count.share or 0 for name in leaders}
+        linked = max((share for name, share in shares.items() if name != "acquaintance"), default=0)
+        quick = Effort(
+            expects_all=max(shares.values(), default=0) >= _NEARLY_ALL,
+            is_moot=people > FEW_PEOPLE and linked > max(_MOST, _FAR_ABOVE * plan.risk.threshold),
+        )
+        return self._attack(attacker, plan, 0, quick)
+
     def _attack(self, attacker: str, plan: Plan, draw: int, effort: Effort) -> Finding:
         def attack() -> Finding:
             scene = self.scene(plan, draw)
@@ -193,7 +217,7 @@ class Workbench:
 
         blind = plan.with_risk(threshold=0, attackers=())
         return self._results.get(
-            _key((attacker, draw, attacker == "acquaintance" or effort), blind), attack
+            _key((attacker, draw, attacker in _OF_ONE_EFFORT or effort), blind), attack
         )
 
 

@@ -37,7 +37,7 @@ _SCORES, _WIDE_SCORES = 20_000_000, 1_500_000_000
 _ADDRESS_SCORES = 100_000_000
 _PROBED, _MOOT_TARGETS, _MOOT_SCORES = 150, 400, 2_000_000
 _QUICK_RECORDS = 750_000
-_FEW_CONFIRMED = 0.1
+_FEW_CONFIRMED, _MOST = 0.1, 0.75
 _SAME_VISITS = {"partner", "same_period"}
 _CHECKED = "Checked against the truth, as this data is drawn from your file."
 _CUT_SHORT = " The verdict was already decided, so it was cut short and could expose more."
@@ -171,11 +171,13 @@ def _strongest(
             for claims in linker(traces, some.auxiliary):
                 yield score(claims, attacked.owner, some, start)
 
-    def attempts() -> Iterator[tuple[Floats, str]]:
+    def by_likelihood() -> Iterator[tuple[Floats, str]]:
         if effort.expects_all and name in _SAME_VISITS and scene.is_released.sum() > 3 * _PROBED:
             yield from (found for found in among(_PROBED) if is_nearly_all(found[0]))
         # Nobody knows which people of a real file are in the release, so all are looked for.
         yield from among(np.inf if is_real else _targets(traces, effort))
+
+    def by_others() -> Iterator[tuple[Floats, str]]:
         if attacks := [a for a in slower if is_checked or a == DEFAULT_ATTACK]:
             whole, owner = joined(attacked, longest=3 * scene.population.people)
             given = whole, known.auxiliary.records, scene.seed, bool(scene.channel.pseudonym_us)
@@ -191,10 +193,14 @@ def _strongest(
         findable = 1
     exposure: Floats = np.zeros(1)
     method, is_complete = "", False
-    for found, attack in attempts():
+    # On a real file `combined` is usually the strongest, so it goes first.
+    attempts = (by_others(), by_likelihood()) if is_real else (by_likelihood(), by_others())
+    for found, attack in chain(*attempts):
         if not method or np.nanmean(found) > np.nanmean(exposure):
             exposure, method = found, attack
         if is_complete := is_nearly_all(exposure):
+            break
+        if is_real and not effort.is_thorough and np.nanmean(exposure) > _MOST:
             break
     basis = _CHECKED
     if is_real:

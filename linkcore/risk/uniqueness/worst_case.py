@@ -25,10 +25,9 @@ def fewest_matches(
     people = len(index.item_starts) - 1
     best = np.full(people, people, np.int64) if start is None else start.astype(np.int64)
     is_sure = np.ones(people, bool)
-    rarest = index.items[index.item_starts[:-1]]
-    support = np.diff(index.holder_starts)[rarest]
-    best = np.where(index.cost[rarest] <= points, np.minimum(best, support), best)
-    undecided = np.flatnonzero(best > 1)
+    support = np.where(index.cost <= points, np.diff(index.holder_starts), people)
+    best = np.minimum(best, np.minimum.reduceat(support[index.items], index.item_starts[:-1]))
+    undecided = np.flatnonzero((best > 1) & (points > 1))
     # People with the same items have the same answer, and coarse cells make many such.
     items = np.add.reduceat(fingerprints(index.items), index.item_starts[:-1])
     kinds = fingerprints(items[undecided], best[undecided])

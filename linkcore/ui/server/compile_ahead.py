@@ -26,4 +26,4 @@ if __name__ == "__main__":
     town = simulate_town(30)
     assert town.b is not None
     link(town.a, town.b)
-    measure_unicity(town.a, 2, cell_m=5000, worst_case=True)
+    measure_unicity(town.a, 2)

@@ -41,10 +41,11 @@ class Outcome:
     def fill_in(self) -> None:
         with self._pictures:
             self._draw_pictures()
-        while (assessment := self.bench.so_far(self.plan)).pending:
-            if assessment.findings and self.plan.release == "traces":
-                self._draw_verdict(assessment)
-            self.bench.finding(assessment.pending[0], self.plan)
+        with self.bench.working_ahead(self.plan):
+            while (assessment := self.bench.so_far(self.plan)).pending:
+                if assessment.findings and self.plan.release == "traces":
+                    self._draw_verdict(assessment)
+                self.bench.finding(assessment.pending[0], self.plan)
         if self.plan.release == "traces":
             self._draw_verdict(assessment)
         self._draw_verdict(self.bench.assess(self.plan))
