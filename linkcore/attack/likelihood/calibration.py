@@ -30,8 +30,9 @@ _LADDERS = {
 _PAIRS_TO_FIT = 10, 60
 """The fewest and the most."""
 _COVERAGE = 0.7
-_CAUTION = 1.5
-"""Divides the log likelihood ratios. Two services differ more than the model allows for."""
+_CAUTION, _CAUTION_WITH_PIECES = 1.5, 2.2
+"""Divides the log likelihood ratios. Two services differ more than the model allows for, and among
+many short-lived pseudonyms some fit well by luck."""
 
 
 def link_file(traces: Traces, second: Records, seed: int) -> Iterator[Claims]:
@@ -69,7 +70,8 @@ def _sure(claims: Claims) -> int:
 
 def _link(traces: Traces, known: Auxiliary) -> Claims:
     found = candidates_to_link(traces, known)
-    return claims_from(replace(found, log_ratio=found.log_ratio / _CAUTION), traces, known)
+    caution = _CAUTION_WITH_PIECES if traces.channel.pseudonym_us else _CAUTION
+    return claims_from(replace(found, log_ratio=found.log_ratio / caution), traces, known)
 
 
 def _fitted(traces: Traces, known: Auxiliary, claims: Claims) -> Auxiliary:
