@@ -63,11 +63,12 @@ def meanwhile(work: Callable[[], object]) -> Iterator[None]:
         if is_over.is_set():
             raise CancelledError
 
-    with ThreadPoolExecutor(1) as pool:
-        if core_count() > 1:
-            with watching(stop_if_over):
-                pool.submit(copy_context().run, work)
-        try:
-            yield
-        finally:
-            is_over.set()
+    pool = ThreadPoolExecutor(1)
+    if core_count() > 1:
+        with watching(stop_if_over):
+            pool.submit(copy_context().run, work)
+    try:
+        yield
+    finally:
+        is_over.set()
+        pool.shutdown(wait=False)

@@ -100,7 +100,11 @@ class Workbench:
         return self._attack(attacker, plan, 0, Effort(attack=""))
 
     def finding(self, attacker: str, plan: Plan) -> Finding:
-        return self._results.get(_key(attacker, plan), lambda: self._settle(attacker, plan))
+        names = self.attackers(plan)
+        earlier = names[: names.index(attacker)]
+        return self._results.get(
+            _key(attacker, plan), lambda: self._settle(attacker, plan, earlier)
+        )
 
     def so_far(self, plan: Plan) -> Assessment:
         """From the attackers who have run."""
@@ -142,10 +146,11 @@ class Workbench:
         """While findings are asked for in order, another core starts from the last attacker."""
 
         def work() -> None:
-            for name in self.attackers(plan)[: _LEADERS - 1 : -1]:
+            is_worth_it = plan.release == "traces" and len(self.study.a) <= _ROWS_TO_WORK_AHEAD
+            names = self.attackers(plan) if is_worth_it else ()
+            for name in reversed(names[_LEADERS:]):
                 report_progress("Trying the attackers", 0)
-                if len(self.study.a) <= _ROWS_TO_WORK_AHEAD:
-                    self._first_try(name, plan)
+                self._settle(name, plan, names[:_LEADERS])
 
         return meanwhile(work)
 
@@ -171,12 +176,12 @@ class Workbench:
             uniqueness=uniqueness,
         )
 
-    def _settle(self, attacker: str, plan: Plan) -> Finding:
-        """With as much effort, and as many draws, as could still change the verdict."""
-        names, scene = self.attackers(plan), self.scene(plan)
-        people, threshold = scene.population.people, plan.risk.threshold
-        earlier = [self.finding(name, plan) for name in names[: names.index(attacker)]]
-        first = self._first_try(attacker, plan)
+    def _settle(self, attacker: str, plan: Plan, before: tuple[str, ...]) -> Finding:
+        """With as much effort, and as many draws, as could still change the verdict that the
+        attackers `before` it have reached."""
+        scene, threshold = self.scene(plan), plan.risk.threshold
+        first, people = self._first_try(attacker, plan), scene.population.people
+        earlier = [self.finding(name, plan) for name in before]
         if (
             first.count.share is None
             or first.is_bound

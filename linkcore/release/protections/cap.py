@@ -1,12 +1,17 @@
 """Keeps at most a fixed number of each person's records."""
 
-from linkcore.core.runs import rank_within
+import numpy as np
+
+from linkcore.core.runs import positions_within
 from linkcore.release.draft import Draft
 from linkcore.release.protections.protection import Limits, Protection
 
 
 def cap_records(draft: Draft, most: int, secret: bytes) -> Draft:
-    rank = rank_within(draft.person, draft.draws(secret))
+    # One key that shuffles each person's rows sorts several times as fast as two keys.
+    shuffled = np.argsort(draft.person + draft.draws(secret) / 2)
+    rank = np.empty_like(shuffled)
+    rank[shuffled] = positions_within(np.bincount(draft.person))
     return draft.keep(rank < most).through(row_limit=most)
 
 

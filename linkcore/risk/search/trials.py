@@ -79,10 +79,11 @@ class Trials:
     def confirm(self, method: Method) -> Trial | None:
         plan = self.plan.with_method(method)
         usefulness = self.bench.usefulness(plan)
-        while (
-            assessment := self.bench.so_far(plan)
-        ).pending and assessment.verdict != "above_threshold":
-            self.bench.finding(assessment.pending[0], plan)
+        with self.bench.working_ahead(plan):
+            assessment = self.bench.so_far(plan)
+            while assessment.pending and assessment.verdict != "above_threshold":
+                self.bench.finding(assessment.pending[0], plan)
+                assessment = self.bench.so_far(plan)
         passes = assessment.verdict == "below_threshold" and usefulness.is_worth_releasing
         trial = Trial(method, usefulness, assessment.exposed, passes)
         self.refuted += [trial] * (not passes)
