@@ -14,7 +14,7 @@ from linkcore.risk.scene import Scene
 
 PRECISION = 0.9
 FEW_PEOPLE = 3000
-"""Up to this many, attacks are quick enough that none is spared for being moot."""
+"""Up to this many, every attacker looks for everyone, and the paper's attacks are affordable."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from linkcore.risk.scene import Scene
 from linkcore.risk.traces import linkability
 from linkcore.risk.traces.earlier import across_releases
 from linkcore.risk.traces.inference import addresses_given_away
+from linkcore.risk.traces.second_file import second_file
 from linkcore.risk.traces.singling_out import is_unique, single_out
 
 
@@ -59,7 +60,7 @@ TRACES = Examiner(
         "partner": across_releases(linkability.partner),
         "same_period": across_releases(linkability.same_period),
         "home_work": linkability.home_work,
-        "second_file": linkability.second_file,
+        "second_file": second_file,
         "other_period": linkability.other_period,
         "shape": linkability.shape,
     },
