@@ -51,6 +51,16 @@ def test_planted_probabilities_are_recovered(p1, p2):
     assert model.estimates[0][0] < model.p1
 
 
+def test_wrong_links_inflate_the_probabilities_without_harming_the_matching():
+    study = simulate_pure_model(500, places=50, time_bins=200, rate=0.01, p1=0.1, p2=0.05)
+    estimated = linkcore.link(study.a, study.b, "poisson")
+    given = linkcore.link(study.a, study.b, "poisson", p1=0.1, p2=0.05)
+    correct = evaluate(estimated, study.truth).correct
+    assert correct < len(estimated) / 2
+    assert estimated.model.p1 > 1.5 * 0.1
+    assert correct == pytest.approx(evaluate(given, study.truth).correct, rel=0.05)
+
+
 @every_attack
 @pytest.mark.parametrize("shape", [(1, 1, 1), (3, 2, 1), (40, 20, 6)])
 def test_unrelated_files_sorted_alike_link_at_chance(attack, shape):

@@ -72,7 +72,12 @@ def pair_scores(model: PoissonModel, people_a: Ints, people_b: Ints) -> Floats:
 def fit_model(visits: Visits, settings: LinkSettings) -> PoissonModel:
     """Estimate p1 and p2 from HIST's matching, then from the model's own until they are stable.
 
-    The paper stops after the first step, which falls far short when HIST links few people.
+    The paper stops after the first step, whose estimates are far too low if HIST links few people.
+
+    The estimates treat every link as right. The matching prefers pairs that met, even by chance, so
+    they are too high if many links are wrong. They are too low if many people of the smaller file
+    are missing from the larger. The links hardly depend on either error, but the gap that Lemma 2
+    predicts does.
     """
     cases = _Cases.of(visits)
     if settings.p1 is not None and settings.p2 is not None:
