@@ -63,7 +63,9 @@ def analyse_graphs(
     """
     check_records(records, second)
     settings = GraphSettings(top_n, directed, labelled, drop_share)
-    kernels = [kernels] if isinstance(kernels, str) else kernels
+    kernels = [kernels] if isinstance(kernels, str) else list(kernels)
+    if not kernels:
+        raise SettingsError(f"Name at least one kernel. Choose from {', '.join(KERNELS)}.")
     for name in kernels:
         kernel_named(name)
     check_seed(seed)

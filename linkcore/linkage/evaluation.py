@@ -28,11 +28,12 @@ class OperatingPoint:
 
     @property
     def recall(self) -> float:
-        return self.correct / self.true_pairs
+        """The share of the true pairs that were linked; NaN if there are none."""
+        return self.correct / self.true_pairs if self.true_pairs else float("nan")
 
     @property
     def f1(self) -> float:
-        return 2 * self.correct / (self.checked + self.true_pairs)
+        return 2 * self.correct / max(self.checked + self.true_pairs, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from graph_cases import from_networkx, graphs_of, habitual_routes, records_of, renumbered, walks_of
 
+import linkcore
+from linkcore.core.errors import SettingsError
 from linkcore.graphs.analysis import unique_graph_count
 from linkcore.graphs.identity import identifiability, isomorphism
 from linkcore.graphs.identity.identifiability import fewest_places, measure_identifiability
@@ -85,3 +87,15 @@ def test_the_bounds_for_1500_people_are_5_and_8():
 
 def test_weights_and_place_names_do_not_make_a_graph_unique():
     assert unique_graph_count(records_of("aba", "xyxyxy", "abc"), 5, 500) == 1
+
+
+@pytest.mark.parametrize("n", [0, -1, 4])
+def test_a_size_outside_the_curves_is_refused(n):
+    analysis = linkcore.analyse_graphs(linkcore.simulate_town(20).a, max_n=3, kernels="sp")
+    with pytest.raises(SettingsError, match="from 1 to 3 places"):
+        analysis.identifiability.at(n)
+
+
+def test_an_analysis_needs_a_kernel():
+    with pytest.raises(SettingsError, match="at least one kernel"):
+        linkcore.analyse_graphs(linkcore.simulate_town(20).a, kernels=[])

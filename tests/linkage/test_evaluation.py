@@ -64,3 +64,10 @@ def test_tuning_with_the_truth_mends_a_poor_setting(town):
 
     poor = LinkSettings(alpha=1000)
     assert f1(tune_with_truth("wyci", town.a, town.b, town.truth, poor)) > f1(poor)
+
+
+def test_files_with_nobody_in_common_have_no_recall():
+    study = linkcore.simulate_town(30, overlap=0)
+    evaluation = evaluate(linkcore.link(study.a, study.b, "hist"), study.truth)
+    assert np.isnan(evaluation.at(0).recall)
+    assert evaluation.at(0).f1 == evaluation.at(np.inf).f1 == 0

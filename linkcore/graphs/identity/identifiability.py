@@ -82,6 +82,8 @@ class Identifiability:
         return self.directed if directed else self.undirected
 
     def at(self, n: int, directed: bool = True) -> Classes:
+        if not 1 <= n <= self.max_n:
+            raise SettingsError(f"The curves run from 1 to {self.max_n:,} places.")
         return self.curve(directed)[n - 1]
 
     def all_unique_at(self, directed: bool = True) -> int | None:
