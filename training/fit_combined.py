@@ -17,8 +17,9 @@ import numpy as np
 from scipy.special import expit
 
 from linkcore.core.arrays import Flags, Floats
+from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.errors import SettingsError
-from linkcore.core.network import Network, on_one_blas_thread
+from linkcore.core.network import Network
 from linkcore.core.runs import starts_of
 from linkcore.linkage.combined.adaptation import believed_again, form_opinion
 from linkcore.linkage.combined.candidates import find_candidates

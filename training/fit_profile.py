@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.core.network import Network, on_one_blas_thread
+from linkcore.core.blas import on_one_blas_thread
+from linkcore.core.network import Network
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.profile.embedding import fit_embedding
 from linkcore.graphs.profile.traits import by_weight_alone, measure_traits

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from linkcore.core.arrays import Floats
 
 _BLOCK_ROWS = 4096
-on_one_blas_thread = threadpool_limits.wrap(1, "blas")
-"""For thin matrices, on which BLAS threads mostly wait for one another."""
 
 
 @dataclass(frozen=True, eq=False)

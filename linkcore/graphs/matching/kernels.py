@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from linkcore.core.arrays import Floats, Ints
+from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.errors import SettingsError
-from linkcore.core.network import on_one_blas_thread
 from linkcore.graphs.matching import substructures
 from linkcore.graphs.matching.ranking import Similarity
 from linkcore.graphs.networks import Graphs, side_by_side

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.core.network import on_one_blas_thread
+from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.parallel import report_progress
 
 _SCORES_AT_ONCE = 4_000_000

@@ -9,7 +9,8 @@ true pair is used.
 import numpy as np
 
 from linkcore.core.arrays import Floats
-from linkcore.core.network import Network, on_one_blas_thread
+from linkcore.core.blas import on_one_blas_thread
+from linkcore.core.network import Network
 from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import positions_within
 from linkcore.graphs.matching.ranking import Similarity

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from linkcore.core.arrays import Flags, Floats, Ints, compiled_in_place
-from linkcore.core.network import Network, on_one_blas_thread
+from linkcore.core.blas import on_one_blas_thread
+from linkcore.core.network import Network
 from linkcore.core.parallel import report_progress
 from linkcore.core.runs import lead_over_rivals
 from linkcore.linkage.combined.adaptation import final_log_odds, form_opinion
