@@ -21,6 +21,11 @@ def between(rng: Rng, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
+def simulation_seed(rng: Rng) -> int:
+    """Never one of the small seeds that the samples, tests and benchmarks use."""
+    return int(rng.integers(1000, 2**31))
+
+
 def only(records: Records, people: Ints) -> Records:
     return take_rows(records, np.isin(records.person, people))
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from linkcore.core.arrays import Flags, Floats
+from linkcore.core.arrays import Flags, Floats, Ints, pairs_in
 from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.errors import SettingsError
 from linkcore.core.network import Network
@@ -59,13 +59,13 @@ class TrainingPair:
 
     describer: Describer
     found: Candidates
-    true_keys: np.ndarray
+    true_pairs: tuple[Ints, Ints]
     fold: int
     reuse: float
 
     @property
     def is_true(self) -> Flags:
-        return np.isin(self.found.a * self.found.people[1] + self.found.b, self.true_keys)
+        return pairs_in((self.found.a, self.found.b), self.true_pairs)
 
     def log_odds(self, log_ratio: Floats) -> Floats:
         """Some overlap is always assumed, so that files of strangers show what a near miss is."""
@@ -97,8 +97,7 @@ def make_pair(data: RealData, number: int, most_people: int) -> TrainingPair | N
             describer = Describer.of(traces)
             features = describer.features(a, b).astype(np.float16)
             found = Candidates(a, b, features, np.zeros(len(a)), traces.people)
-            true_keys = pair.true_a * pair.b.people + pair.true_b
-            return TrainingPair(describer, found, true_keys, fold, reuse)
+            return TrainingPair(describer, found, (pair.true_a, pair.true_b), fold, reuse)
     return None
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.blas import on_one_blas_thread
-from linkcore.core.network import Network
+from linkcore.core.network import Jitter, Network
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.profile.embedding import fit_embedding
 from linkcore.graphs.profile.traits import by_weight_alone, measure_traits
@@ -26,7 +26,7 @@ from linkcore.simulation.journeys import Tracker
 from linkcore.simulation.phones import simulate_phones
 from linkcore.simulation.services import Service
 from linkcore.simulation.town import simulate_town
-from training.changes import Rng, between, only, thin, volunteers
+from training.changes import Rng, between, only, simulation_seed, thin, volunteers
 from training.data import NO_FOLD, OPEN_PAIR, RealData, load, weights_to_fit
 from training.learning import Standardiser
 
@@ -45,7 +45,7 @@ class Population:
 
 def _simulated(rng: Rng, most: int) -> Records:
     """Residents of a town, as a service sees them or as a logger does."""
-    seed = int(rng.integers(1000, 2**31))
+    seed = simulation_seed(rng)
     if rng.random() < 0.5:
         logger = Tracker(
             interval_s=420, session_h=between(rng, 3, 24), share_on=rng.uniform(0.2, 1)
@@ -93,14 +93,14 @@ def fit_network(populations: Sequence[Population], folds: Sequence[int], steps: 
     own = [np.stack([network_inputs(part) for part in parts]) for parts in own if parts.size]
     standardise = Standardiser(np.concatenate([parts[0, ::10] for parts in own]))
     own, width = [standardise(parts) for parts in own], own[0].shape[2]
-    jitter = _JITTER * rng.standard_normal((20_000, width), np.float32)
+    jitter = Jitter((20_000, width), _JITTER, rng)
 
     def batches() -> Iterator[Floats]:
         for step in range(steps):
             parts = own[rng.integers(len(own))]
             people = rng.permutation(parts.shape[1])[:_BATCH]
             batch = parts[:: -1 if step % 2 else 1, people].reshape(-1, width)
-            yield batch + jitter[rng.integers(len(jitter), size=len(batch))]
+            yield jitter(batch)
 
     network = Network.at_random([width, *_WIDTHS], rng)
     fit_embedding(network, batches(), np.linspace(_RATE, 0, steps), _DECAY)

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from linkcore.core.arrays import Flags, Floats, Ints
-from linkcore.core.network import Adam, Network
+from linkcore.core.network import Adam, Jitter, Network
 from linkcore.core.runs import expand_runs, starts_of
 from linkcore.linkage.combined.event_context import POOLS
 from linkcore.linkage.combined.events import EventModel, EventRows, summed_inputs
 from training.changes import Rng
 
+_JITTER_ROWS = 30_000
 _PAIR_DECAY = 0.3
 _EVENT_DECAY, _EVENT_JITTER, _EVENT_PASSES = 0.2, 0.12, 9
 _EVENT_HIDDEN, _SIGNS, _SUMMED_HIDDEN = (64, 48), 24, 64
@@ -32,20 +33,6 @@ class Targets:
         """The gradient of the weighted cross-entropy."""
         error = expit(output[:, 0] + self.offset[batch]) - self.is_true[batch]
         return (error * self.weight[batch]).astype(np.float32)[:, None]
-
-
-class Jitter:
-    """Noise on standardised features. The same few real people come again and again, and would
-    otherwise be learnt by heart."""
-
-    def __init__(self, width: int, spread: float, rng: Rng) -> None:
-        self._rng, self._noise = rng, spread * rng.standard_normal((30_000, width), np.float32)
-
-    def __call__(self, inputs: Floats, share: Floats) -> Floats:
-        noise = self._noise.take(self._rng.integers(len(self._noise), size=len(inputs)), axis=0)
-        noise *= share[:, None]
-        inputs += noise
-        return inputs
 
 
 class Standardiser:
@@ -80,7 +67,7 @@ class PairLearner:
         self._rng, self._standardise = rng, Standardiser(sample)
         self._network = _quiet_at_first([sample.shape[1], *hidden, 1], rng)
         self._adam = Adam(self._network.layers, decay=_PAIR_DECAY)
-        self._jitter = Jitter(sample.shape[1], jitter, rng)
+        self._jitter = Jitter((_JITTER_ROWS, sample.shape[1]), jitter, rng)
 
     @property
     def network(self) -> Network:
@@ -118,7 +105,7 @@ def event_gradients(
 
 def fit_event_model(rows: EventRows, log_ratio: Floats, targets: Targets, rng: Rng) -> EventModel:
     pairs = np.arange(len(log_ratio))
-    jitter = Jitter(rows.features.shape[1], _EVENT_JITTER, rng)
+    jitter = Jitter((_JITTER_ROWS, rows.features.shape[1]), _EVENT_JITTER, rng)
     standardise = Standardiser(take_pairs(rows, pairs[:: 1 + len(pairs) // 5000]).features)
     model = EventModel(
         Network.at_random([rows.features.shape[1], *_EVENT_HIDDEN, _SIGNS], rng),

@@ -25,6 +25,7 @@ from training.changes import (
     degrade,
     gather,
     position_in_trace,
+    simulation_seed,
     split,
     thin,
     volunteers,
@@ -34,11 +35,6 @@ from training.changes import (
 from training.data import Pair
 
 _MOST_FIXES = 150_000
-
-
-def _seed(rng: Rng) -> int:
-    """Never one of the small seeds that the samples, tests and benchmarks use."""
-    return int(rng.integers(1000, 2**31))
 
 
 def _people(rng: Rng, low: int, high: int, most: int) -> int:
@@ -55,7 +51,7 @@ def town(rng: Rng, most: int) -> Pair:
     people = _people(rng, 100, 2000, most)
     study = simulate_town(
         people,
-        seed=_seed(rng),
+        seed=simulation_seed(rng),
         days=int(between(rng, 5, 200)),
         overlap=1.0,
         a=service(),
@@ -80,7 +76,7 @@ def pure_model(rng: Rng, most: int) -> Pair:
         rate=popularity / popularity.sum() * between(rng, 15, 200) / hours,
         p1=between(rng, 0.08, 0.7),
         p2=between(rng, 0.08, 0.7),
-        seed=_seed(rng),
+        seed=simulation_seed(rng),
     )
     way, located = rng.choice(3, p=[0.25, 0.25, 0.5]), rng.random() < 0.5
     lat, lon = rng.uniform(0, between(rng, 0.05, 1), (2, places))
@@ -144,7 +140,7 @@ def fleet(rng: Rng, most: int) -> Pair:
     people, hours = _people(rng, 80, 900, most), between(rng, 3, 48)
     study = simulate_fleet(
         people,
-        seed=_seed(rng),
+        seed=simulation_seed(rng),
         hours=hours,
         overlap=1.0,
         town_size=int(between(rng, 100, 6000)),
@@ -158,7 +154,7 @@ def phones(rng: Rng, most: int) -> Pair:
     people, days = _people(rng, 50, 500, most), int(between(rng, 1, 25))
     study = simulate_phones(
         people,
-        seed=_seed(rng),
+        seed=simulation_seed(rng),
         days=days,
         overlap=1.0,
         town_size=int(between(rng, 30, 3000)),
@@ -175,7 +171,7 @@ def volunteer_study(rng: Rng, most: int) -> Pair:
     interval_s = max(people * days * 86_400 * share_on / (3 * _MOST_FIXES), 60)
     study = simulate_phones(
         people,
-        seed=_seed(rng),
+        seed=simulation_seed(rng),
         days=days,
         a=Tracker(interval_s, 15, session_h=between(rng, 1, 8), share_on=share_on),
         town_size=int(between(rng, 10, 300)),
@@ -192,7 +188,9 @@ def site(rng: Rng, most: int) -> Pair:
     ]
     width_m = between(rng, *widths)
     trackers = _trackers(rng, people, hours, width_m / 8)
-    study = simulate(people, seed=_seed(rng), hours=hours, overlap=1.0, width_m=width_m, **trackers)
+    study = simulate(
+        people, seed=simulation_seed(rng), hours=hours, overlap=1.0, width_m=width_m, **trackers
+    )
     return _as_seen(Pair.of(study), rng, people, width_m / 20_000)
 
 

@@ -55,3 +55,18 @@ def grouping(group: Ints, groups: int | None = None) -> "csr_array":
 
     shape = len(group), groups or int(group.max()) + 1
     return csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape)
+
+
+def entries_per_column(matrix: "csr_array") -> Ints:
+    """How many rows have a stored entry in each column."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def pairs_in(pairs: tuple[Ints, Ints], others: tuple[Ints, Ints]) -> Flags:
+    """Whether each pair of codes is among the others.
+
+    >>> pairs_in((np.array([0, 1]), np.array([5, 5])), (np.array([1]), np.array([5]))).tolist()
+    [False, True]
+    """
+    width = np.int64(max(pairs[1].max(initial=0), others[1].max(initial=0))) + 1
+    return np.isin(pairs[0] * width + pairs[1], others[0] * width + others[1])

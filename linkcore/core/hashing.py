@@ -24,3 +24,8 @@ def fingerprints(*columns: np.ndarray) -> Words:
         words += (column if column.itemsize == 8 else column.astype(np.int64)).view(np.uint64)
         words = scramble(words)
     return words
+
+
+def run_hashes(hashes: np.ndarray, starts: np.ndarray) -> Words:
+    """One hash for each run of hashes, whatever the order within it. A run may be empty."""
+    return np.diff(np.r_[np.uint64(0), np.cumsum(hashes)][starts])

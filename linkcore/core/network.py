@@ -56,6 +56,21 @@ class Network:
         return Network((first, *(layer.copy() for layer in self.layers[1:])))
 
 
+class Jitter:
+    """Gaussian noise for training inputs. Picking rows from a pool is faster than drawing anew."""
+
+    def __init__(self, shape: tuple[int, int], sd: float, rng: np.random.Generator) -> None:
+        self._rng, self._pool = rng, sd * rng.standard_normal(shape, np.float32)
+
+    def __call__(self, inputs: Floats, scale: Floats | None = None) -> Floats:
+        """The inputs plus noise, which is multiplied by each row's `scale` if one is given."""
+        noise = self._pool.take(self._rng.integers(len(self._pool), size=len(inputs)), axis=0)
+        if scale is not None:
+            noise *= scale[:, None]
+        noise += inputs
+        return noise
+
+
 class Adam:
     """Adam with decoupled weight decay (Loshchilov and Hutter 2019). It changes layers in place."""
 

@@ -9,7 +9,7 @@ from scipy.sparse import block_diag, csr_array
 
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.errors import SettingsError
-from linkcore.core.runs import positions_within, starts_of
+from linkcore.core.runs import expand_runs, positions_within, starts_of
 from linkcore.graphs.walks import Walks
 
 if TYPE_CHECKING:
@@ -77,6 +77,11 @@ class Graphs:
         once = self.directed | (source < target)
         return source[once], target[once], self.weights.data[once]
 
+    def unweighted(self) -> csr_array:
+        """The adjacency matrix as uint64, so that multiplying by it sums hashes."""
+        ones = np.ones(self.weights.nnz, np.uint64)
+        return csr_array((ones, self.weights.indices, self.weights.indptr), self.weights.shape)
+
     def reverse_weights(self) -> Ints:
         """For each stored edge, the weight of the edge that runs the other way."""
         if not self.weights.nnz:
@@ -103,9 +108,7 @@ class Graphs:
     def take(self, people: Ints) -> "Graphs":
         """The graphs of some people, each named once."""
         sizes = self.sizes[people]
-        return self.with_nodes(
-            np.repeat(self.starts[people], sizes) + positions_within(sizes), sizes
-        )
+        return self.with_nodes(expand_runs(self.starts[people], sizes)[1], sizes)
 
     def with_nodes(self, nodes: Ints, sizes: Ints) -> "Graphs":
         """The chosen nodes in the order given, as graphs of these sizes."""

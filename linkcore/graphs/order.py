@@ -10,7 +10,6 @@ from scipy.special import chdtrc
 
 from linkcore.core.arrays import Ints
 from linkcore.core.runs import positions_within
-from linkcore.graphs.identity.isomorphism import unweighted
 from linkcore.graphs.networks import MOST_PLACES, GraphSettings, build_graphs
 from linkcore.graphs.walks import Walks
 
@@ -18,17 +17,17 @@ HIGHEST_ORDER = 3
 SIGNIFICANCE = 0.01
 
 
-def select_orders(walks: Walks, highest: int = HIGHEST_ORDER) -> Ints:
+def select_orders(walks: Walks) -> Ints:
     """Each person's order: the highest that explains their walk better than the one below it."""
     walks = walks.top(MOST_PLACES)
     graphs = build_graphs(walks, GraphSettings(MOST_PLACES))
-    edges = unweighted(graphs).astype(float)
+    edges = graphs.unweighted().astype(float)
     node, width = walks.nodes, len(walks.visits)
     position = positions_within(np.bincount(walks.person, minlength=walks.people))
     orders = np.ones(walks.people, np.int64)
     history, log_chance = node, np.zeros(len(node))
     paths, onward = np.ones(width), (edges @ np.ones(width) > 0).astype(float)
-    for order in range(1, highest + 1):
+    for order in range(1, HIGHEST_ORDER + 1):
         steps = np.flatnonzero(position >= order)
         context = history[steps - 1]
         path = pd.factorize(context * width + node[steps])[0]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcore.core.arrays import Flags, Ints
+from linkcore.core.runs import opens_run
 from linkcore.graphs.walks import Walks, rank_places
-from linkcore.records.binning import assign_places
+from linkcore.records.binning import places_of
 from linkcore.records.table import MINUTE_US, Records
 from linkcore.records.tie_breaks import tie_break_keys
 
@@ -61,7 +62,7 @@ def find_visits(records: Records, cell_m: float) -> Visits:
     person, time_us = records.person, records.time_us
     if not len(records):
         return Visits(records.people, person, person, time_us, time_us, False)
-    place = assign_places(records, cell_m=cell_m).of_records[0]
+    place = places_of(records, cell_m)
     gaps, same_person = np.diff(time_us), np.diff(person) == 0
     place = _order_simultaneous(place, same_person & (gaps == 0))
     apart = same_person & (gaps > 0)
@@ -88,8 +89,8 @@ def _order_simultaneous(place: Ints, as_next: Flags) -> Ints:
 
 
 def _join_repeats(visits: Visits, stays_only: bool = False) -> Visits:
-    moved = (np.diff(visits.person) != 0) | (np.diff(visits.place) != 0)
-    first, last = np.r_[True, moved], np.r_[moved, True]
+    first = opens_run(visits.person, visits.place)
+    last = np.append(first[1:], True)
     person, place, first_us = visits.person[first], visits.place[first], visits.first_us[first]
     return Visits(visits.people, person, place, first_us, visits.last_us[last], stays_only)
 

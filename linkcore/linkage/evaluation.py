@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, pairs_in
 from linkcore.linkage.result import Linkage
 from linkcore.records.study import Truth
 
@@ -92,8 +92,7 @@ class Evaluation:
 def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
     """Count the links against true pairs that were read for the same two files."""
     truth.check_fits(linkage.first, linkage.second)
-    width = np.int64(linkage.second.people)
-    right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
+    right = pairs_in((linkage.a, linkage.b), (truth.a, truth.b))
     unknown, checked = ~truth.knows(linkage.a, linkage.b), truth.samples(linkage.a, linkage.b)
     return Evaluation(linkage, right, len(truth), unknown, checked)
 

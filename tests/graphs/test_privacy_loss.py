@@ -14,7 +14,9 @@ from linkcore.graphs.matching.ranking import Similarity, best_candidates, random
 from linkcore.graphs.matching.shape_match import rank_by_shape
 from linkcore.graphs.matching.threat import found_in_top_ten, split_threat, vary_setting
 from linkcore.graphs.networks import GraphSettings, build_graphs
+from linkcore.graphs.profile.attack import compare_profiles
 from linkcore.graphs.profile.trails import draw_trails
+from linkcore.graphs.visits import find_walks
 from linkcore.graphs.walks import rank_places
 from linkcore.records.build import take_rows
 from linkcore.records.study import Truth
@@ -166,8 +168,10 @@ def test_a_copy_is_matched_in_full_and_strangers_at_chance():
     records, truth = records_of(*ROUTES), Truth(EVERYONE, EVERYONE)
     copy = rank_by_shape(records, records)
     assert (copy.best == EVERYONE).all() and (copy.margin > 0).all()
-    strangers = rank_by_shape(records, records_of(*habitual_routes(120, 300, 1)))
-    assert strangers.true_ranks(truth.a, truth.b).within(10).mean() < 0.18
+    strangers = records_of(*habitual_routes(120, 300, 1))
+    a, b = (build_graphs(find_walks(file, 500), GraphSettings()) for file in (records, strangers))
+    assert true_ranks(compare_profiles(a, b), truth.a, truth.b).within(10).mean() < 0.18
+    assert (rank_by_shape(records, strangers).best == EVERYONE).mean() < 0.05
 
 
 def test_an_empty_release_gives_no_guess():

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Ints
-from linkcore.core.hashing import scramble
-from linkcore.core.runs import positions_within, starts_of
+from linkcore.core.hashing import run_hashes, scramble
+from linkcore.core.runs import opens_run, positions_within, starts_of
 from linkcore.graphs.networks import Graphs
 
 _FIRST_ROUNDS = 3
@@ -28,18 +28,6 @@ def isomorphism_classes(graphs: Graphs) -> Ints:
     return classes
 
 
-def run_hashes(hashes: Ints, starts: Ints) -> Ints:
-    """One hash for each run of hashes, whatever the order within it."""
-    return np.diff(np.r_[np.uint64(0), np.cumsum(hashes)][starts])
-
-
-def unweighted(graphs: Graphs) -> csr_array:
-    """The adjacency matrix, in the type whose products sum hashes."""
-    weights = graphs.weights
-    ones = np.ones(weights.nnz, np.uint64)
-    return csr_array((ones, weights.indices, weights.indptr), weights.shape)
-
-
 def _refine(edges: csr_array, colours: Ints, directed: bool) -> Ints:
     """Recolour each node by its own colour and those of its neighbours."""
     around = scramble(edges @ colours)
@@ -49,7 +37,7 @@ def _refine(edges: csr_array, colours: Ints, directed: bool) -> Ints:
 
 
 def _refined(graphs: Graphs, rounds: int) -> Ints:
-    edges = unweighted(graphs)
+    edges = graphs.unweighted()
     colours: Ints = scramble(np.zeros(len(graphs.owner), np.uint64))
     for _ in range(rounds):
         colours = _refine(edges, colours, graphs.directed)
@@ -61,7 +49,7 @@ def _node_order(graphs: Graphs, colours: Ints) -> Ints:
 
     Whenever refinement stops telling a graph's nodes apart, one of the first tie is singled out.
     """
-    edges, owner = unweighted(graphs), graphs.owner
+    edges, owner = graphs.unweighted(), graphs.owner
     ties_before = np.full(len(graphs), -1)
     for _ in range(2 * int(graphs.sizes.max()) + 1):
         keys = (owner << 36) | (colours >> np.uint64(28)).astype(np.int64)
@@ -70,7 +58,7 @@ def _node_order(graphs: Graphs, colours: Ints) -> Ints:
         if not len(tied):
             break
         ties = np.bincount(owner[tied], minlength=len(graphs))
-        first = tied[np.r_[True, np.diff(owner[tied]) != 0]]
+        first = tied[opens_run(owner[tied])]
         chosen = first[(ties == ties_before)[owner[first]]]
         colours = colours.copy()
         colours[chosen] = scramble(colours[chosen])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from linkcore.core.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints, entries_per_column
 from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.errors import SettingsError
 from linkcore.graphs.matching import substructures
@@ -142,7 +142,7 @@ def _cosines(features: Any, people: int) -> Similarity:
 
 def _commonest(counts: csr_array, most: int) -> Any:
     """Flags for the substructures that most graphs hold, leaving out any tied at the limit."""
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
+    holders = entries_per_column(counts)
     return holders > (np.sort(holders)[-most - 1] if len(holders) > most else 0)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.graphs.matching.ranking import Ranks, Similarity, best_candidates, true_ranks
+from linkcore.graphs.matching.ranking import best_candidates
 from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.profile.attack import compare_profiles
 from linkcore.graphs.visits import find_walks
@@ -21,15 +21,6 @@ class ShapeRanking:
     """The released person who is most alike, or -1 if nobody was released."""
     margin: Floats
     """The log-odds of that candidate against the next best. 0 means a tie, settled at random."""
-    similarity: Similarity
-
-    def true_ranks(self, known: Ints, released: Ints) -> Ranks:
-        """For each true pair, where the right candidate came.
-
-        A known person may be in several pairs. The result has `rank`, `within(10)` and
-        `privacy_loss`, each with a value a pair.
-        """
-        return true_ranks(self.similarity, known, released)
 
 
 def rank_by_shape(
@@ -40,9 +31,6 @@ def rank_by_shape(
     The two files need share no place, period or kind of location.
     """
     if not (known.people and released.people):
-        nothing = Similarity(lambda rows: np.zeros((len(rows), released.people)), released.people)
-        return ShapeRanking(np.full(known.people, -1), np.zeros(known.people), nothing)
+        return ShapeRanking(np.full(known.people, -1), np.zeros(known.people))
     a, b = (build_graphs(find_walks(file, cell_m), GraphSettings()) for file in (known, released))
-    similarity = compare_profiles(a, b, seed)
-    best, margin = best_candidates(similarity, known.people, seed)
-    return ShapeRanking(best, margin, similarity)
+    return ShapeRanking(*best_candidates(compare_profiles(a, b, seed), known.people, seed))

@@ -7,7 +7,6 @@ from scipy.sparse import csr_array, hstack, vstack
 from linkcore.core.arrays import Ints, compiled
 from linkcore.core.hashing import scramble
 from linkcore.core.parallel import map_blocks
-from linkcore.graphs.identity.isomorphism import unweighted
 from linkcore.graphs.networks import Graphs
 from linkcore.records.binning import tally
 
@@ -31,7 +30,7 @@ def weighted_degree_counts(graphs: Graphs) -> csr_array:
 
 def subtree_counts(graphs: Graphs) -> csr_array:
     """Weisfeiler-Lehman: labels, then labels refined by those of the places that come next."""
-    edges, colours = unweighted(graphs), scramble(graphs.labels)
+    edges, colours = graphs.unweighted(), scramble(graphs.labels)
     levels = [_histogram(graphs, colours)]
     for _ in range(WL_DEPTH):
         colours = scramble(colours + scramble(edges @ colours))

@@ -19,7 +19,7 @@ from linkcore.graphs.profile.embedding import learn_embedding
 from linkcore.graphs.profile.trails import draw_trails
 from linkcore.graphs.profile.traits import (
     by_weight_alone,
-    fingerprints,
+    graph_fingerprints,
     measure_traits,
     standardised,
 )
@@ -71,7 +71,7 @@ def _describe(graphs: Graphs) -> tuple[Floats, np.ndarray, Graphs]:
     def describe(first: int) -> tuple[Floats, np.ndarray]:
         block = graphs.take(np.arange(first, min(first + _GRAPHS_AT_ONCE, len(graphs))))
         block = by_weight_alone(block)
-        return measure_traits(block), fingerprints(block)
+        return measure_traits(block), graph_fingerprints(block)
 
     blocks = map_blocks(describe, range(0, len(graphs), _GRAPHS_AT_ONCE), "Measuring habits")
     traits, prints = (np.concatenate(parts) for parts in zip(*blocks, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from linkcore.core.arrays import Floats
-from linkcore.core.network import Adam, Network
+from linkcore.core.network import Adam, Jitter, Network
 
 _HIDDEN, _DIMENSIONS = 96, 24
 _STEPS, _BATCH = 200, 256
@@ -21,12 +21,12 @@ def learn_embedding(first: Floats, second: Floats, rng: np.random.Generator) -> 
     """
     traits = first.shape[1]
     pairs, size = np.stack([first, second]).astype(np.float32), min(_BATCH, len(first))
-    jitter = _JITTER * rng.standard_normal((16 * size, traits), np.float32)
+    jitter = Jitter((16 * size, traits), _JITTER, rng)
 
     def batches() -> Iterator[Floats]:
         for step in range(_STEPS):
             sides = pairs[:: -1 if step % 2 else 1, rng.integers(len(first), size=size)]
-            yield sides.reshape(-1, traits) + jitter[rng.integers(len(jitter), size=2 * size)]
+            yield jitter(sides.reshape(-1, traits))
 
     network = Network.at_random([traits, _HIDDEN, _DIMENSIONS], rng)
     fit_embedding(network, batches(), np.linspace(_RATE, 0, _STEPS), _DECAY)

@@ -7,9 +7,8 @@ so that a longer record changes their noise more than their value.
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.core.hashing import scramble
+from linkcore.core.hashing import run_hashes, scramble
 from linkcore.core.runs import positions_within
-from linkcore.graphs.identity.isomorphism import run_hashes, unweighted
 from linkcore.graphs.networks import Graphs
 
 _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
@@ -52,7 +51,7 @@ def by_weight_alone(graphs: Graphs) -> Graphs:
 
     A node's neighbourhood settles ties, so that nothing of the order of visits remains.
     """
-    edges = unweighted(graphs)
+    edges = graphs.unweighted()
     edges.data = scramble(graphs.weights.data)
     visits, degrees = _visits(graphs), graphs.degrees()
     colours = scramble(scramble(visits) + degrees.astype(np.uint64))
@@ -64,7 +63,7 @@ def by_weight_alone(graphs: Graphs) -> Graphs:
     return Graphs(graphs.sizes, ranked.weights, _visits(ranked), labels, graphs.directed)
 
 
-def fingerprints(graphs: Graphs) -> Ints:
+def graph_fingerprints(graphs: Graphs) -> Ints:
     """A number for each graph, the same for graphs with the same numbered, weighted edges."""
     rank, weights = positions_within(graphs.sizes), graphs.weights
     edges = (rank[graphs.sources] << 48) + (rank[weights.indices] << 32) + weights.data

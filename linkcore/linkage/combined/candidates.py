@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from linkcore.core.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Ints, entries_per_column
 from linkcore.core.parallel import map_blocks
 from linkcore.core.runs import expand_runs, opens_run
 from linkcore.linkage.combined.traces import Events, TracePair, by_person, cells_at_times, owners
@@ -115,7 +115,7 @@ def vectors(
     """For each file, a unit vector over cells for each person, which stresses rare cells."""
     blocks = map_blocks(partial(occupancy, traces), cells, "Finding candidates")
     a, b = (hstack(side, format="csr") for side in zip(*blocks, strict=True))
-    in_a, in_b = (np.bincount(side.indices, minlength=a.shape[1]) for side in (a, b))
+    in_a, in_b = entries_per_column(a), entries_per_column(b)
     rarity = np.sqrt(np.log1p(sum(traces.people) / np.maximum(in_a + in_b, 1)))
     shared = (in_a > 0) & (in_b > 0)
     for side in (a, b):

@@ -7,8 +7,13 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.features import FILE_CONTEXT, Describer, Side
-from linkcore.linkage.combined.traces import SCALES_M, TracePair, cells_at_times, owners
-from linkcore.records.binning import tally
+from linkcore.linkage.combined.traces import (
+    SCALES_M,
+    TracePair,
+    cells_at_times,
+    owners,
+    people_per_key,
+)
 
 SHARE, METRES2, HOURS, COUNT = 1e-3, 400.0, 0.01, 1.0
 """For each kind of measure, a value that is as good as nothing."""
@@ -129,8 +134,7 @@ def _visitors(traces: TracePair) -> Floats:
     for k, size_m in enumerate(_AREAS_M):
         cell = traces.spots.cells(size_m, 0.6) if k else np.arange(len(traces.spots))
         for i, (places, _) in enumerate(traces.sides):
-            visited = tally(places.starts, cell[places.spot], len(cell)).indices
-            counts[k, i] = np.bincount(visited, minlength=len(cell))[cell]
+            counts[k, i] = people_per_key(places.starts, cell[places.spot], len(cell))[cell]
     return counts
 
 
@@ -140,7 +144,7 @@ def _occasions(traces: TracePair) -> list[list[Floats]]:
     for size_m, hours in _OCCASIONS:
         codes, count = cells_at_times(traces.events, traces.spots, size_m, hours)
         present = [
-            np.bincount(tally(side.starts, code, count).indices, minlength=count) / people
+            people_per_key(side.starts, code, count) / people
             for side, code, people in zip(traces.events, codes, traces.people, strict=True)
         ]
         shares.append([present[1 - i].astype(np.float32)[codes[i]] for i in (0, 1)])

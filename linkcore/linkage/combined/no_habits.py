@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkcore.core.arrays import Ints
+from linkcore.core.arrays import Ints, pairs_in
 from linkcore.linkage.combined.weighing import Candidates
 from linkcore.linkage.engine.scan import scan
 from linkcore.linkage.paper.assumptions import (
@@ -43,14 +43,13 @@ def with_its_candidates(
     """These candidates and the model's. Where its bins are very crowded, it has none to add."""
     if model is None or model.scores.row_work.mean() > _WORK_PER_PERSON:
         return a, b, rank
-    scores, width = model.scores, model.scores.shape[1]
+    scores = model.scores
     best = scan(scores, np.arange(scores.shape[0]), -scores.column_term, _CANDIDATES).columns
-    row, slot = np.nonzero(best >= 0)
-    keys = row * width + best[row, slot]
-    others = ~np.isin(a * width + b, keys)
-    columns = zip((a, b, rank), (*np.divmod(keys, width), np.zeros_like(keys)), strict=True)
-    a, b, rank = (np.append(old[others], new) for old, new in columns)
-    return a, b, rank
+    new_a, slot = np.nonzero(best >= 0)
+    new_b = best[new_a, slot].astype(np.int64)
+    others = ~pairs_in((a, b), (new_a, new_b))
+    new_rank = np.zeros_like(new_b)
+    return np.r_[a[others], new_a], np.r_[b[others], new_b], np.r_[rank[others], new_rank]
 
 
 def averaged_with(model: PoissonModel | None, found: Candidates) -> Candidates:

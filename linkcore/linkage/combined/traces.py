@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.core.arrays import Floats, Ints
+from linkcore.core.arrays import Floats, Ints, entries_per_column
 from linkcore.core.hashing import scramble
 from linkcore.core.parallel import map_blocks, report_progress
 from linkcore.core.runs import expand_runs, opens_run, rank_within, starts_of
@@ -105,6 +105,11 @@ def by_person(starts: Ints, keys: Ints, values: Floats, key_count: int) -> csr_a
     return tally(starts, keys, key_count, values.astype(float))
 
 
+def people_per_key(starts: Ints, keys: Ints, key_count: int) -> Ints:
+    """How many people have each key at least once."""
+    return entries_per_column(tally(starts, keys, key_count))
+
+
 def _thinned(records: Records) -> Records:
     """A fix every 15 seconds says all that more would. Records with equal times are all kept."""
     kept = opens_run(records.person, records.time_us // _FIX_US) | ~opens_run(records.time_us)
@@ -174,7 +179,7 @@ def _company(events: tuple[Events, ...], spots: Spots) -> list[Floats]:
     codes, count = cells_at_times(events, spots, _COMPANY_M, _EVENT_US / HOUR_US)
     shares = []
     for side, code in zip(events, codes, strict=True):
-        present = np.bincount(tally(side.starts, code, count).indices, minlength=count)
+        present = people_per_key(side.starts, code, count)
         shares.append((np.maximum(present - 1, 0) / (len(side.starts) - 1)).astype(np.float32))
     return [shares[1][codes[0]], shares[0][codes[1]]]
 

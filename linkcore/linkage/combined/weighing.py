@@ -46,9 +46,9 @@ class Candidates:
         overlap = _ASSUMED_OVERLAP * min(self.people)
         return believe(self.log_ratio, self.a, self.b, self.people, overlap).log_odds
 
-    def leads(self, score: Floats, floor: float = -np.inf) -> Floats:
+    def leads(self, score: Floats) -> Floats:
         """Each pair's lead over the best rival of its first person, and then of its second."""
-        return np.array([lead_over_rivals(person, score, floor) for person in (self.a, self.b)])
+        return np.array([lead_over_rivals(person, score) for person in (self.a, self.b)])
 
 
 def score_candidates(

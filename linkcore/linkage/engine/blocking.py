@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, entries_per_column
 from linkcore.linkage.engine.scan import Scan, scan
 from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
 
@@ -30,7 +30,7 @@ def best_columns(
 
     Both matrices have a line for each person and a column for each key.
     """
-    here, there = (np.bincount(side.indices, minlength=side.shape[1]) for side in (rows, columns))
+    here, there = entries_per_column(rows), entries_per_column(columns)
     used = rows.copy()
     used.data *= (affordable(here * there, budget) & (there > 0))[used.indices]
     used.eliminate_zeros()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcore.core.arrays import Floats
+from linkcore.core.arrays import Floats, pairs_in
 from linkcore.core.units import number_label
 from linkcore.linkage.paper.assumptions import (
     FEWEST_PEOPLE,
@@ -56,8 +56,7 @@ def check_fit(linkage: Linkage, truth: Truth | None = None, seed: int = 0) -> Mo
     some = rng.permutation(len(pairs))[:PAIRS]
     a, b = random_pairs(model, rng)
     if truth is not None:
-        width = np.int64(linkage.second.people)
-        strangers = ~np.isin(a * width + b, truth.a * width + truth.b)
+        strangers = ~pairs_in((a, b), (truth.a, truth.b))
         a, b = a[strangers], b[strangers]
     return ModelFit(
         model,

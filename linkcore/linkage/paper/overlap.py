@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from linkcore.core.arrays import Flags, Ints
+from linkcore.core.arrays import Flags, Ints, entries_per_column
 from linkcore.core.geometry import cell_keys
 from linkcore.core.parallel import report_progress
 from linkcore.records.binning import Bins, Resolution, bin_records
@@ -90,7 +90,7 @@ def overlap_by_size(first: Records, second: Records, resolution: Resolution) -> 
 
 def _crowds(bins: Bins) -> list[Ints]:
     """For each file, the number of its people in each bin."""
-    return [np.bincount(side.indices, minlength=len(bins.place)) for side in bins.counts]
+    return [entries_per_column(side) for side in bins.counts]
 
 
 def _count_bins(bins: Bins, crowds: list[Ints]) -> BinCounts:
