@@ -1,4 +1,4 @@
-"""Ways to cut, thin and blur files while keeping track of who is who."""
+"""Data augmentation: splits, thins and blurs files, and keeps track of the true pairs."""
 
 from dataclasses import replace
 
@@ -16,13 +16,13 @@ from training.data import Pair
 Rng = np.random.Generator
 
 
-def between(rng: Rng, low: float, high: float) -> float:
-    """Uniform on a logarithmic scale."""
+def log_uniform(rng: Rng, low: float, high: float) -> float:
+    """Draw a number uniformly on a logarithmic scale."""
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def simulation_seed(rng: Rng) -> int:
-    """Never one of the small seeds that the samples, tests and benchmarks use."""
+    """A seed that differs from the small ones of the samples, tests and benchmarks."""
     return int(rng.integers(1000, 2**31))
 
 
@@ -31,7 +31,7 @@ def only(records: Records, people: Ints) -> Records:
 
 
 def by_ids(a: Records, b: Records) -> Pair:
-    """Two parts of one file."""
+    """Pair two parts of one file, in which equal ids are the same person."""
     return Pair(a, b, *np.intersect1d(a.user_ids, b.user_ids, return_indices=True)[1:])
 
 
@@ -46,7 +46,7 @@ def position_in_trace(records: Records) -> Floats:
 
 
 def with_files(pair: Pair, a: Records, b: Records) -> Pair:
-    """The pair, once its files have been changed and may have lost people."""
+    """Replace the pair's files, and drop the true pairs whose people are no longer in them."""
     found = [{name: i for i, name in enumerate(file.user_ids)} for file in (a, b)]
     names = zip(pair.a.user_ids[pair.true_a], pair.b.user_ids[pair.true_b], strict=True)
     kept = [(found[0][x], found[1][y]) for x, y in names if x in found[0] and y in found[1]]
@@ -54,7 +54,7 @@ def with_files(pair: Pair, a: Records, b: Records) -> Pair:
 
 
 def choose_people(pair: Pair, rng: Rng, most: int) -> Pair:
-    """Some people in both files and some in one: everyone, a part, or no one in both."""
+    """Sample up to about `most` people a file, with a random overlap from nobody to everyone."""
     order = rng.permutation(len(pair.true_a))
     overlap = rng.choice(
         [1, rng.uniform(0.6, 1), rng.uniform(0, 0.6), 0], p=[0.45, 0.2, 0.23, 0.12]
@@ -68,7 +68,7 @@ def choose_people(pair: Pair, rng: Rng, most: int) -> Pair:
 
 
 def degrade(pair: Pair, rng: Rng, chance: float, scale: float = 1.0) -> Pair:
-    """What protections and poor equipment do to files, each with the given chance.
+    """Imitate protections and poor equipment, each at random with up to the given chance.
 
     `scale` shrinks the distances for a small site.
     """
@@ -77,12 +77,12 @@ def degrade(pair: Pair, rng: Rng, chance: float, scale: float = 1.0) -> Pair:
         a, b = (thin(file, rng, rng.uniform(0.2, 1)) for file in (a, b))
     if a.towers is None and not a.by_place and len(a) and len(b):
         if rng.random() < chance / 2:
-            a = blur(a, rng, scale * between(rng, 50, 3000), 0)
+            a = blur(a, rng, scale * log_uniform(rng, 50, 3000), 0)
         if rng.random() < chance:
-            cell_m = max(scale * between(rng, 100, 20_000), 1)
+            cell_m = max(scale * log_uniform(rng, 100, 20_000), 1)
             a, b = snap(a, cell_m), (snap(b, cell_m) if rng.random() < 0.7 else b)
         if rng.random() < chance / 2:
-            places = assign_places(a, b, cell_m=max(scale * between(rng, 50, 5000), 1))
+            places = assign_places(a, b, cell_m=max(scale * log_uniform(rng, 50, 5000), 1))
             ids = np.array([f"{i:07}" for i in range(places.count)], object)
             a, b = (
                 replace(file, place=codes, place_ids=ids, by_place=True)
@@ -95,14 +95,14 @@ def degrade(pair: Pair, rng: Rng, chance: float, scale: float = 1.0) -> Pair:
     return with_files(pair, a, b)
 
 
-def apart(pair: Pair, rng: Rng, chance: float) -> Pair:
+def shift_period(pair: Pair, rng: Rng, chance: float) -> Pair:
     """With the given chance, move the first file back by anything from a week to ten years."""
-    back_us = int(between(rng, 1, 520)) * 168 * HOUR_US * (rng.random() < chance)
+    back_us = int(log_uniform(rng, 1, 520)) * 168 * HOUR_US * (rng.random() < chance)
     return replace(pair, a=replace(pair.a, time_us=pair.a.time_us - back_us))
 
 
 def gather(pair: Pair, rng: Rng, share: float, metres: float, minutes: float) -> Pair:
-    """A share of the accounts of each file, whoever they are, pass one spot at about one time."""
+    """Add a gathering: a random share of each file's accounts visit one spot at about one time."""
     row = rng.integers(len(pair.a))
     spot = [axis[row] for axis in coordinates(pair.a)]
 
@@ -128,7 +128,7 @@ def with_breaks(records: Records, rng: Rng, share: float) -> Records:
     return take_rows(records, (rng.random(len(records)) < share)[run])
 
 
-def volunteers(records: Records, rng: Rng) -> Records:
+def with_staggered_periods(records: Records, rng: Rng) -> Records:
     """People who join at different times, and take part for very different lengths of time."""
     share = np.exp(-rng.uniform(0, rng.uniform(1, 4), records.people))
     since = position_in_trace(records) - (rng.random(len(share)) * (1 - share))[records.person]

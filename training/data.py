@@ -40,11 +40,11 @@ class RealData:
 
     def folds(self, records: Records) -> Ints:
         """The fold of each person, or `NO_FOLD` for those who are in none of these files."""
-        return np.array([self.fold_of.get(mark, NO_FOLD) for mark in _marks(records)])
+        return np.array([self.fold_of.get(key, NO_FOLD) for key in _account_keys(records)])
 
 
 def weights_to_fit(attack: str) -> list[tuple[str, tuple[int, ...]]]:
-    """Each file's name and its folds: one a fold for measuring, and then the one that ships."""
+    """The name of each weights file and its folds: one file a fold, and then the one that ships."""
     return [*((f"{attack}_{fold}.npz", (fold,)) for fold in FOLDS), (f"{attack}.npz", FOLDS)]
 
 
@@ -58,20 +58,20 @@ def load(folder: Path) -> RealData:
     pairs = {name: read_pair(folder / name) for name in (*CLOSED_PAIRS, OPEN_PAIR)}
     new_york = linkcore.read(folder / f"{NEW_YORK}.parquet")
     same: nx.Graph[str] = nx.Graph()
-    same.add_nodes_from(_marks(new_york))
+    same.add_nodes_from(_account_keys(new_york))
     for pair in pairs.values():
-        marks_a, marks_b = np.array(_marks(pair.a)), np.array(_marks(pair.b))
-        same.add_nodes_from([*marks_a, *marks_b])
-        same.add_edges_from(zip(marks_a[pair.true_a], marks_b[pair.true_b], strict=True))
+        keys_a, keys_b = np.array(_account_keys(pair.a)), np.array(_account_keys(pair.b))
+        same.add_nodes_from([*keys_a, *keys_b])
+        same.add_edges_from(zip(keys_a[pair.true_a], keys_b[pair.true_b], strict=True))
     fold_of = {
-        mark: zlib.crc32(min(person).encode()) % len(FOLDS)
+        key: zlib.crc32(min(person).encode()) % len(FOLDS)
         for person in nx.connected_components(same)
-        for mark in person
+        for key in person
     }
     return RealData(pairs, new_york, fold_of)
 
 
-def _marks(records: Records) -> list[str]:
-    """Ids are fresh in each pair, so an account is known by its positions."""
+def _account_keys(records: Records) -> list[str]:
+    """A key for each account, made from its positions, as its id differs between pairs of files."""
     sums = [np.add.reduceat(np.round(v * 1e4), records.starts[:-1]) for v in coordinates(records)]
     return [f"{lat:.0f} {lon:.0f}" for lat, lon in zip(*sums, strict=True)]

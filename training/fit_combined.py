@@ -21,14 +21,14 @@ from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.errors import SettingsError
 from linkcore.core.network import Network
 from linkcore.core.runs import starts_of
-from linkcore.linkage.combined.adaptation import believed_again, form_opinion
+from linkcore.linkage.combined.adaptation import adapt_to_files, corrected_log_odds
 from linkcore.linkage.combined.candidates import find_candidates
-from linkcore.linkage.combined.events import EventModel, EventRows, EventSampler, corrections
-from linkcore.linkage.combined.features import Describer
+from linkcore.linkage.combined.events.model import EventModel, EventRows, EventSampler, corrections
+from linkcore.linkage.combined.features import FeatureBuilder
+from linkcore.linkage.combined.scoring import Candidates, corrected, prune
 from linkcore.linkage.combined.traces import trace_pair
-from linkcore.linkage.combined.weighing import Candidates, corrected, narrow
 from linkcore.linkage.combined.weights import Weights
-from linkcore.linkage.engine.beliefs import believe
+from linkcore.linkage.engine.beliefs import propagate_beliefs
 from training import real_pairs, simulated_pairs
 from training.changes import Rng
 from training.data import FOLDS, NO_FOLD, RealData, load, weights_to_fit
@@ -45,37 +45,37 @@ SIMULATED = (
     simulated_pairs.site,
     simulated_pairs.strangers,
 )
-"""The makers of training pairs, each as often as it is listed."""
-_REUSE = {real_pairs.two_services: 1.0, real_pairs.one_service: 0.3}
-"""The fewer people a maker has, the more jitter their features need. Simulations need none."""
+"""The generators of training pairs. Each is used as often as it is listed."""
+_JITTER_SCALES = {real_pairs.two_services: 1.0, real_pairs.one_service: 0.3}
+"""Generators with fewer real people need more jitter, or the networks would memorise them."""
 _MOST_CANDIDATES = 30_000
 _REAL_EVENT_PAIRS, _SIMULATED_EVENT_PAIRS = 900, 600
-"""The most that the event networks learn from, for each pair of files."""
+"""The most candidate pairs that the event networks learn from, for each pair of files."""
 
 
 @dataclass(frozen=True)
 class TrainingPair:
-    """Two files as the attack sees them, with the answers."""
+    """The candidates and features of two files, with the true pairs."""
 
-    describer: Describer
+    builder: FeatureBuilder
     found: Candidates
     true_pairs: tuple[Ints, Ints]
     fold: int
-    reuse: float
+    jitter_scale: float
 
     @property
     def is_true(self) -> Flags:
         return pairs_in((self.found.a, self.found.b), self.true_pairs)
 
     def log_odds(self, log_ratio: Floats) -> Floats:
-        """Some overlap is always assumed, so that files of strangers show what a near miss is."""
+        """Assumes an overlap of at least 5%, so that unrelated files give hard negatives."""
         found = self.found
         overlap = max(self.is_true.sum(), 0.05 * min(found.people))
-        return believe(log_ratio, found.a, found.b, found.people, overlap).log_odds
+        return propagate_beliefs(log_ratio, found.a, found.b, found.people, overlap).log_odds
 
     @property
-    def stress(self) -> float:
-        """Small files would otherwise be drowned by large ones."""
+    def weight(self) -> float:
+        """Small files weigh more, or large ones would dominate the loss."""
         return float(np.clip(np.sqrt(500 / min(self.found.people)), 0.7, 2))
 
 
@@ -85,31 +85,31 @@ def make_pair(data: RealData, number: int, most_people: int) -> TrainingPair | N
     kind = turn % (len(REAL) + len(SIMULATED))
     with suppress(SettingsError):
         if kind < len(REAL):
-            pair, reuse = REAL[kind](data, fold, rng), _REUSE[REAL[kind]]
+            pair, jitter_scale = REAL[kind](data, fold, rng), _JITTER_SCALES[REAL[kind]]
         else:
-            pair, fold, reuse = SIMULATED[kind - len(REAL)](rng, most_people), NO_FOLD, 0.0
+            pair, fold, jitter_scale = SIMULATED[kind - len(REAL)](rng, most_people), NO_FOLD, 0.0
         if not (len(pair.a) and len(pair.b)):
             return None
         traces = trace_pair(pair.a, pair.b, 0)
         most = np.clip(rng.integers(8, 30), 4, max(_MOST_CANDIDATES // sum(traces.people), 4))
         a, b, _ = find_candidates(traces, int(most))
         if len(a):
-            describer = Describer.of(traces)
-            features = describer.features(a, b).astype(np.float16)
+            builder = FeatureBuilder.of(traces)
+            features = builder.features(a, b).astype(np.float16)
             found = Candidates(a, b, features, np.zeros(len(a)), traces.people)
-            return TrainingPair(describer, found, (pair.true_a, pair.true_b), fold, reuse)
+            return TrainingPair(builder, found, (pair.true_a, pair.true_b), fold, jitter_scale)
     return None
 
 
 def _chance_of_drawing(is_true: Flags, log_odds: Floats) -> Floats:
-    """Pairs that are already judged well are drawn less often, and weigh more when they are."""
+    """Importance sampling: pairs that are already classified well are drawn less often."""
     return np.where(
         is_true, np.clip(6 * expit(-log_odds), 0.2, 1), np.clip(8 * expit(log_odds), 0.01, 1)
     )
 
 
 def fit_pair_network(
-    work: Sequence[TrainingPair],
+    pairs: Sequence[TrainingPair],
     inputs: Sequence[Floats],
     log_odds_of: Callable[[int, Floats], Floats],
     hidden: tuple[int, ...],
@@ -117,10 +117,11 @@ def fit_pair_network(
     passes: int,
     rng: Rng,
 ) -> Network:
-    """`log_odds_of(i, outputs)` turns the network's outputs for `work[i]` into log-odds."""
+    """`log_odds_of(i, outputs)` turns the network's outputs for `pairs[i]` into log-odds."""
     learner = PairLearner(np.concatenate([x[::50] for x in inputs]), hidden, jitter, rng)
-    answers = [each.is_true for each in work]
+    answers = [each.is_true for each in pairs]
     for done in range(passes):
+        # The log-odds change slowly after the first passes, and are costly to compute.
         if done < 3 or done % 2:
             network = learner.network
             outputs = [network(x)[:, 0] for x in inputs]
@@ -129,9 +130,9 @@ def fit_pair_network(
         for i, is_true in enumerate(answers):
             chance = _chance_of_drawing(is_true, log_odds[i])
             rows = rng.random(len(chance)) < chance
-            columns = inputs[i], log_odds[i] - outputs[i], is_true, work[i].stress / chance
-            reuse = np.full(rows.sum(), work[i].reuse, np.float32)
-            drawn.append([*(column[rows] for column in columns), reuse])
+            columns = inputs[i], log_odds[i] - outputs[i], is_true, pairs[i].weight / chance
+            jitter_scale = np.full(rows.sum(), pairs[i].jitter_scale, np.float32)
+            drawn.append([*(column[rows] for column in columns), jitter_scale])
         features, *targets = map(np.concatenate, zip(*drawn, strict=True))
         rate = 4e-3 * (1 - done / passes) ** 1.5 * (1 if done else 0.5)
         learner.one_pass(features, Targets(*targets), rate)
@@ -139,10 +140,10 @@ def fit_pair_network(
 
 
 def fit_events(
-    work: Sequence[TrainingPair], doubtful: Sequence[np.ndarray], rng: Rng
+    pairs: Sequence[TrainingPair], doubtful: Sequence[np.ndarray], rng: Rng
 ) -> EventModel:
     drawn = []
-    for each, rows in zip(work, doubtful, strict=True):
+    for each, rows in zip(pairs, doubtful, strict=True):
         found, is_true = each.found, each.is_true[rows]
         log_odds = each.log_odds(found.log_ratio)[rows]
         chance = np.maximum(_chance_of_drawing(is_true, log_odds), 0.04)
@@ -151,31 +152,37 @@ def fit_events(
         kept = rng.random(len(rows)) < chance
         if kept.any():
             some = found.take(rows[kept])
-            events = EventSampler.of(each.describer, some.a, some.b).rows(some.a, some.b)
+            events = EventSampler.of(each.builder, some.a, some.b).rows(some.a, some.b)
             of_events = np.diff(events.starts), events.features.astype(np.float16), events.weights
-            targets = log_odds[kept], is_true[kept], each.stress / chance[kept]
-            reuse = np.full(len(some), each.reuse, np.float32)
-            drawn.append([*of_events, some.log_ratio, *targets, reuse])
+            targets = log_odds[kept], is_true[kept], each.weight / chance[kept]
+            jitter_scale = np.full(len(some), each.jitter_scale, np.float32)
+            drawn.append([*of_events, some.log_ratio, *targets, jitter_scale])
     sizes, features, weights, log_ratio, *columns = map(np.concatenate, zip(*drawn, strict=True))
     del drawn
     everything = EventRows(starts_of(sizes), features, weights)
     return fit_event_model(everything, log_ratio, Targets(*columns), rng)
 
 
-def fit_first(work: Sequence[TrainingPair], rng: Rng) -> Network:
-    features = [each.found.features for each in work]
+def fit_first_stage(pairs: Sequence[TrainingPair], rng: Rng) -> Network:
+    features = [each.found.features for each in pairs]
     return fit_pair_network(
-        work, features, lambda i, x: work[i].log_odds(x), (80, 40), 0.3, 10, rng
+        pairs,
+        features,
+        lambda i, x: pairs[i].log_odds(x),
+        hidden=(80, 40),
+        jitter=0.3,
+        passes=10,
+        rng=rng,
     )
 
 
-def narrowed(
-    work: Sequence[TrainingPair], pair: Network
+def pruned(
+    pairs: Sequence[TrainingPair], pair: Network
 ) -> tuple[list[TrainingPair], list[np.ndarray]]:
     plausible, doubtful = [], []
-    for each in work:
+    for each in pairs:
         found = replace(each.found, log_ratio=pair(each.found.features)[:, 0])
-        found, rows = narrow(found, found.hopeful_log_odds())
+        found, rows = prune(found, found.log_odds_at_wide_overlap())
         plausible.append(replace(each, found=found))
         doubtful.append(rows)
     return plausible, doubtful
@@ -183,32 +190,41 @@ def narrowed(
 
 def with_corrections(each: TrainingPair, rows: np.ndarray, events: EventModel) -> TrainingPair:
     some = each.found.take(rows)
-    change = corrections(each.describer, events, some.a, some.b, some.log_ratio)
+    change = corrections(each.builder, events, some.a, some.b, some.log_ratio)
     return replace(each, found=corrected(each.found, rows, change))
 
 
-def fit_adapting(work: Sequence[TrainingPair], rng: Rng) -> Network:
-    formed = [(each, form_opinion(each.found)) for each in work]
-    work, opinions = zip(
-        *((each, opinion) for each, opinion in formed if opinion.trust), strict=True
+def fit_adapting_network(pairs: Sequence[TrainingPair], rng: Rng) -> Network:
+    formed = [(each, adapt_to_files(each.found)) for each in pairs]
+    pairs, adaptations = zip(
+        *((each, adaptation) for each, adaptation in formed if adaptation.trust), strict=True
     )
     inputs = [
-        np.hstack([w.found.features, o.features]) for w, o in zip(work, opinions, strict=True)
+        np.hstack([each.found.features, a.features])
+        for each, a in zip(pairs, adaptations, strict=True)
     ]
     return fit_pair_network(
-        work, inputs, lambda i, x: believed_again(work[i].found, x), (32, 16), 0.15, 8, rng
+        pairs,
+        inputs,
+        lambda i, x: corrected_log_odds(pairs[i].found, x),
+        hidden=(32, 16),
+        jitter=0.15,
+        passes=8,
+        rng=rng,
     )
 
 
 @on_one_blas_thread
-def fit_weights(work: Sequence[TrainingPair]) -> Weights:
-    """Each network is fitted on what the ones before it leave."""
+def fit_weights(pairs: Sequence[TrainingPair]) -> Weights:
+    """Fit the networks in turn, each on the errors that the earlier ones leave."""
     rng = np.random.default_rng(0)
-    pair = fit_first(work, rng)
-    work, doubtful = narrowed(work, pair)
-    events = fit_events(work, doubtful, rng)
-    work = [with_corrections(each, rows, events) for each, rows in zip(work, doubtful, strict=True)]
-    return Weights(pair, events, fit_adapting(work, np.random.default_rng(1)))
+    pair = fit_first_stage(pairs, rng)
+    pairs, doubtful = pruned(pairs, pair)
+    events = fit_events(pairs, doubtful, rng)
+    pairs = [
+        with_corrections(each, rows, events) for each, rows in zip(pairs, doubtful, strict=True)
+    ]
+    return Weights(pair, events, fit_adapting_network(pairs, np.random.default_rng(1)))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -219,11 +235,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--most-people", type=int, default=3000, help="in a simulated file")
     args, start = parser.parse_args(arguments), time.monotonic()
     data = load(args.data)
-    work = [each for n in range(args.pairs) if (each := make_pair(data, n, args.most_people))]
+    pairs = [each for n in range(args.pairs) if (each := make_pair(data, n, args.most_people))]
     args.out.mkdir(parents=True, exist_ok=True)
     for name, folds in weights_to_fit("combined"):
         print(f"{time.monotonic() - start:5.0f} s: fitting {name}", flush=True)
-        own = [each for each in work if each.fold in (*folds, NO_FOLD)]
+        own = [each for each in pairs if each.fold in (*folds, NO_FOLD)]
         fit_weights(own).save(args.out / name)
 
 

@@ -26,7 +26,7 @@ from linkcore.simulation.journeys import Tracker
 from linkcore.simulation.phones import simulate_phones
 from linkcore.simulation.services import Service
 from linkcore.simulation.town import simulate_town
-from training.changes import Rng, between, only, simulation_seed, thin, volunteers
+from training.changes import Rng, log_uniform, only, simulation_seed, thin, with_staggered_periods
 from training.data import NO_FOLD, OPEN_PAIR, RealData, load, weights_to_fit
 from training.learning import Standardiser
 
@@ -48,14 +48,16 @@ def _simulated(rng: Rng, most: int) -> Records:
     seed = simulation_seed(rng)
     if rng.random() < 0.5:
         logger = Tracker(
-            interval_s=420, session_h=between(rng, 3, 24), share_on=rng.uniform(0.2, 1)
+            interval_s=420, session_h=log_uniform(rng, 3, 24), share_on=rng.uniform(0.2, 1)
         )
         return simulate_phones(
             min(most, 300), seed=seed, days=int(rng.integers(15, 60)), a=logger
         ).a
-    home, work, travel = rng.random(3)
-    service = Service(between(rng, 30, 600), rng.uniform(0.5, 1.4), (home, work, travel, 1.0))
-    return simulate_town(min(most, 600), seed=seed, days=int(between(rng, 20, 200)), a=service).a
+    home, pairs, travel = rng.random(3)
+    service = Service(log_uniform(rng, 30, 600), rng.uniform(0.5, 1.4), (home, pairs, travel, 1.0))
+    return simulate_town(
+        min(most, 600), seed=seed, days=int(log_uniform(rng, 20, 200)), a=service
+    ).a
 
 
 def _people(data: RealData, number: int, rng: Rng, most: int) -> tuple[Records, Ints]:
@@ -70,7 +72,7 @@ def _people(data: RealData, number: int, rng: Rng, most: int) -> tuple[Records, 
         folds = np.full(whole.people, NO_FOLD)
     records = thin(only(whole, rng.permutation(whole.people)[:most]), rng, rng.uniform(0.6, 2))
     if rng.random() < (0.8 if kind >= len(files) else 0.4):
-        records = volunteers(records, rng)
+        records = with_staggered_periods(records, rng)
     return records, folds[np.isin(whole.user_ids, records.user_ids)]
 
 
@@ -79,15 +81,15 @@ def make_population(data: RealData, number: int, most_people: int) -> Population
     records, folds = _people(data, number, rng, most_people)
     settings = GraphSettings()
     if rng.random() < 0.2:
-        settings = GraphSettings(int(between(rng, 5, 200)), directed=rng.random() < 0.5)
-    halves = split_visits(records, find_visits(records, between(rng, 80, 2000)), 1000 + number)
+        settings = GraphSettings(int(log_uniform(rng, 5, 200)), directed=rng.random() < 0.5)
+    halves = split_visits(records, find_visits(records, log_uniform(rng, 80, 2000)), 1000 + number)
     graphs = (by_weight_alone(build_graphs(half.walks(), settings)) for half in halves)
     return Population(np.stack([measure_traits(each) for each in graphs], dtype=np.float32), folds)
 
 
 @on_one_blas_thread
 def fit_network(populations: Sequence[Population], folds: Sequence[int], steps: int) -> Network:
-    """Each batch is of one population, as that is where a person must be told from the others."""
+    """Each batch comes from one population, as the attack compares people within one."""
     rng = np.random.default_rng(0)
     own = [each.parts[:, np.isin(each.folds, (*folds, NO_FOLD))] for each in populations]
     own = [np.stack([network_inputs(part) for part in parts]) for parts in own if parts.size]

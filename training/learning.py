@@ -9,27 +9,28 @@ from scipy.special import expit
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.network import Adam, Jitter, Network
 from linkcore.core.runs import expand_runs, starts_of
-from linkcore.linkage.combined.event_context import POOLS
-from linkcore.linkage.combined.events import EventModel, EventRows, summed_inputs
+from linkcore.linkage.combined.events.context import POOLS
+from linkcore.linkage.combined.events.model import EventModel, EventRows, summed_inputs
 from training.changes import Rng
 
 _JITTER_ROWS = 30_000
 _PAIR_DECAY = 0.3
 _EVENT_DECAY, _EVENT_JITTER, _EVENT_PASSES = 0.2, 0.12, 9
-_EVENT_HIDDEN, _SIGNS, _SUMMED_HIDDEN = (64, 48), 24, 64
+_EVENT_HIDDEN, _EVENT_OUTPUTS, _SUMMED_HIDDEN = (64, 48), 24, 64
 
 
 @dataclass(frozen=True)
 class Targets:
-    """What each drawn pair should be judged as."""
+    """The labels and weights of the sampled pairs."""
 
     offset: Floats
+    """The log-odds that the network's output is added to."""
     is_true: Flags
     weight: Floats
-    reuse: Floats
+    jitter_scale: Floats
     """From 0 to 1: how much of the jitter its features get."""
 
-    def slope(self, batch: Ints, output: Floats) -> Floats:
+    def gradient(self, batch: Ints, output: Floats) -> Floats:
         """The gradient of the weighted cross-entropy."""
         error = expit(output[:, 0] + self.offset[batch]) - self.is_true[batch]
         return (error * self.weight[batch]).astype(np.float32)[:, None]
@@ -54,18 +55,18 @@ def batches(count: int, size: int, rng: Rng) -> list[Ints]:
     return np.array_split(rng.permutation(count), 1 + count // size)
 
 
-def _quiet_at_first(widths: Sequence[int], rng: Rng) -> Network:
+def _with_small_outputs(widths: Sequence[int], rng: Rng) -> Network:
     network = Network.at_random(widths, rng)
     network.layers[-1][:] *= 0.1
     return network
 
 
 class PairLearner:
-    """For a network that reads one row of features a pair."""
+    """Trains a network that reads one row of features a pair."""
 
     def __init__(self, sample: Floats, hidden: Sequence[int], jitter: float, rng: Rng) -> None:
         self._rng, self._standardise = rng, Standardiser(sample)
-        self._network = _quiet_at_first([sample.shape[1], *hidden, 1], rng)
+        self._network = _with_small_outputs([sample.shape[1], *hidden, 1], rng)
         self._adam = Adam(self._network.layers, decay=_PAIR_DECAY)
         self._jitter = Jitter((_JITTER_ROWS, sample.shape[1]), jitter, rng)
 
@@ -75,10 +76,10 @@ class PairLearner:
 
     def one_pass(self, inputs: Floats, targets: Targets, rate: float) -> None:
         for batch in batches(len(inputs), 1024, self._rng):
-            noisy = self._jitter(self._standardise(inputs[batch]), targets.reuse[batch])
+            noisy = self._jitter(self._standardise(inputs[batch]), targets.jitter_scale[batch])
             values = self._network.activations(noisy)
-            slopes, _ = self._network.gradients(values, targets.slope(batch, values[-1]))
-            self._adam.step(slopes, rate)
+            gradients, _ = self._network.gradients(values, targets.gradient(batch, values[-1]))
+            self._adam.step(gradients, rate)
 
 
 def take_pairs(rows: EventRows, pairs: Ints) -> EventRows:
@@ -93,14 +94,14 @@ def take_pairs(rows: EventRows, pairs: Ints) -> EventRows:
 def event_gradients(
     model: EventModel, rows: EventRows, log_ratio: Floats, targets: Targets, batch: Ints
 ) -> list[Floats]:
-    """Back through the second network, the sums and the first network."""
+    """The gradients of both networks' layers, by backpropagation through the sums."""
     each, pooling = model.each.activations(rows.features), rows.pooling()
     sums = pooling @ np.maximum(each[-1], 0)
     summed = model.summed.activations(summed_inputs(sums, log_ratio))
-    later, slope = model.summed.gradients(summed, targets.slope(batch, summed[-1]))
-    slope = (slope @ model.summed.layers[0][: sums.size // len(batch)].T).reshape(sums.shape)
-    slope = pooling.T @ (slope / (1 + sums)) * (each[-1] > 0)
-    return [*model.each.gradients(each, slope)[0], *later]
+    later, gradient = model.summed.gradients(summed, targets.gradient(batch, summed[-1]))
+    gradient = (gradient @ model.summed.layers[0][: sums.size // len(batch)].T).reshape(sums.shape)
+    gradient = pooling.T @ (gradient / (1 + sums)) * (each[-1] > 0)
+    return [*model.each.gradients(each, gradient)[0], *later]
 
 
 def fit_event_model(rows: EventRows, log_ratio: Floats, targets: Targets, rng: Rng) -> EventModel:
@@ -108,15 +109,15 @@ def fit_event_model(rows: EventRows, log_ratio: Floats, targets: Targets, rng: R
     jitter = Jitter((_JITTER_ROWS, rows.features.shape[1]), _EVENT_JITTER, rng)
     standardise = Standardiser(take_pairs(rows, pairs[:: 1 + len(pairs) // 5000]).features)
     model = EventModel(
-        Network.at_random([rows.features.shape[1], *_EVENT_HIDDEN, _SIGNS], rng),
-        _quiet_at_first([2 * POOLS * _SIGNS + 1, _SUMMED_HIDDEN, 1], rng),
+        Network.at_random([rows.features.shape[1], *_EVENT_HIDDEN, _EVENT_OUTPUTS], rng),
+        _with_small_outputs([2 * POOLS * _EVENT_OUTPUTS + 1, _SUMMED_HIDDEN, 1], rng),
     )
     adam = Adam([*model.each.layers, *model.summed.layers], decay=_EVENT_DECAY)
     steps = [batch for _ in range(_EVENT_PASSES) for batch in batches(len(pairs), 128, rng)]
     for step, batch in enumerate(steps):
         some = take_pairs(rows, batch)
-        reuse = np.repeat(targets.reuse[batch], np.diff(some.starts[::2]))
-        some = replace(some, features=jitter(standardise(some.features), reuse))
-        slopes = event_gradients(model, some, log_ratio[batch], targets, batch)
-        adam.step(slopes, 3e-3 * (1 - step / len(steps)))
+        jitter_scale = np.repeat(targets.jitter_scale[batch], np.diff(some.starts[::2]))
+        some = replace(some, features=jitter(standardise(some.features), jitter_scale))
+        gradients = event_gradients(model, some, log_ratio[batch], targets, batch)
+        adam.step(gradients, 3e-3 * (1 - step / len(steps)))
     return replace(model, each=standardise.folded_into(model.each))

@@ -27,30 +27,30 @@ def compiled(function: _Function) -> _Function:
 
 
 def compiled_in_place(function: _Function) -> _Function:
-    """Like `compiled`, for a hot loop that allocates nothing and so need count no references.
+    """Like `compiled`, but without reference counting, so the function cannot allocate arrays.
 
-    It may add floats in any order, and must never meet a NaN.
+    It may add floats in any order, and must never be given a NaN.
     """
     options = {"fastmath": {"reassoc", "nsz", "nnan"}, "_nrt": False}
     return cast(_Function, compile_cached(function, nogil=True, error_model="numpy", **options))
 
 
 def inlined(function: _Function) -> _Function:
-    """For a step of a compiled inner loop that takes arrays: calls would count references."""
+    """Inline a helper into compiled loops, to avoid counting references to its arrays."""
     import numba
 
     return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
 def sparse_parts(matrix: "csr_array") -> Sparse:
-    """In fixed types, so that one compiled version serves every matrix."""
+    """The matrix as arrays of fixed types, so that one compiled version serves every matrix."""
     kinds = (matrix.indptr, np.int64), (matrix.indices, np.uint32), (matrix.data, np.float32)
     starts, columns, values = (part.astype(kind, copy=False) for part, kind in kinds)
     return cast(Sparse, (starts, columns, values))
 
 
 def grouping(group: Ints, groups: int | None = None) -> "csr_array":
-    """The matrix that sums columns by their group."""
+    """A matrix G with a 1 at (i, group[i]), so that `matrix @ G` sums columns by group."""
     from scipy.sparse import csr_array
 
     shape = len(group), groups or int(group.max()) + 1

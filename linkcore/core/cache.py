@@ -1,4 +1,4 @@
-"""Two ways to keep results: with the object they are about, or the most recent few."""
+"""Two caches: one that lives as long as an object, and one of the most recently used results."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -11,7 +11,7 @@ from linkcore.core.parallel import report_progress
 
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_PATIENCE_S = 0.5
+_POLL_S = 0.5
 _lock = threading.Lock()
 
 
@@ -31,7 +31,7 @@ def kept_with_first(function: _Function) -> _Function:
 
 @dataclass
 class Recent:
-    """The results that were last asked for. Threads that ask for the same one make it once."""
+    """A least-recently-used cache. If several threads ask for one key, only one computes it."""
 
     most: int
     _results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
@@ -56,8 +56,8 @@ class Recent:
                     return result
                 if (other := self._being_made.setdefault(key, done)) is done:
                     break
-            # Reporting lets this thread be cancelled. If the other one is, this one takes over.
-            if not other.wait(_PATIENCE_S):
+            # A report lets this thread be cancelled. If the other fails, this one retries.
+            if not other.wait(_POLL_S):
                 report_progress("Waiting for the same work to finish", 0.0)
         try:
             result = make()

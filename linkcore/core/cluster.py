@@ -23,7 +23,7 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 def on_cluster(scheduler: str | None) -> Iterator[None]:
     """Score pairs on the Dask scheduler at this address; with None, on this machine.
 
-    It and its workers need the same version of Linkcore, and get data derived from the records.
+    The scheduler and its workers need this version of Linkcore. They are sent personal data.
     """
     if scheduler is None:
         yield
@@ -68,9 +68,9 @@ def map_anywhere(
     if client is None:
         return map_blocks(partial(function, shared), blocks, step)
     with warnings.catch_warnings():
-        # Scattered data dies with its worker. As a task, the scheduler can send it again.
+        # Sent as a task, not scattered, so that the scheduler can resend it if a worker dies.
         warnings.filterwarnings("ignore", "Sending large graph")
-        held = client.submit(_unpack, _Parcel(shared), pure=False)
+        held = client.submit(_unpack, _Opaque(shared), pure=False)
         tasks = [client.submit(function, held, block, pure=False) for block in blocks]
     results = []
     for task in tasks:
@@ -79,15 +79,15 @@ def map_anywhere(
     return results
 
 
-class _Parcel:
+class _Opaque:
     """Keeps Dask from searching its contents for tasks."""
 
     def __init__(self, contents: object) -> None:
         self.contents = contents
 
 
-def _unpack(parcel: _Parcel) -> object:
-    return parcel.contents
+def _unpack(wrapped: _Opaque) -> object:
+    return wrapped.contents
 
 
 def _await(client: Any, task: Any) -> Any:

@@ -11,8 +11,9 @@ from linkcore.core.parallel import core_count
 OUT_OF_MEMORY = "This step needs more memory than is free. Close other programs, or use less data."
 
 _LEAST_BYTES_PER_RECORD = 100
-"""The table, its bins and one sort. A floor, so that nothing that could fit is refused."""
+"""For the table, its bins and one sort. It is a lower bound, so nothing that fits is refused."""
 _USEFUL_CORES = 4
+"""Time estimates assume that further cores do not help."""
 
 
 class TooLargeError(LinkcoreError):

@@ -9,6 +9,7 @@ from linkcore.core.arrays import Floats, Ints, compiled
 EARTH_RADIUS_M = 6_371_008.8
 DEGREE_M = EARTH_RADIUS_M * math.pi / 180
 _COLUMN_BITS = 32
+"""A cell's key has its row in the high bits, and its column in this many low bits."""
 
 
 def unit_vectors(lat: Floats, lon: Floats) -> Floats:
@@ -47,7 +48,7 @@ def cell_centres(keys: Ints, cell_m: float) -> tuple[Floats, Floats]:
 
 
 def offset(lat: Floats, lon: Floats, north_m: Floats, east_m: Floats) -> tuple[Floats, Floats]:
-    """Each position after a step that is short beside the Earth."""
+    """Move each position north and east. The step must be much shorter than the Earth's radius."""
     east = east_m / DEGREE_M / np.maximum(np.cos(np.radians(lat)), 0.01)
     return np.clip(lat + north_m / DEGREE_M, -90, 90), (lon + east + 180) % 360 - 180
 
@@ -65,8 +66,10 @@ def positions_of(keys: Ints) -> tuple[Floats, Floats]:
 
 @compiled
 def cells_around(lat: Floats, lon: Floats, cell_m: float, reach: int) -> tuple[Ints, Ints, Floats]:
-    """The cells within `reach` cells of each point: where each point's begin, their keys, and the
-    distance in metres to their middles."""
+    """The cells within `reach` cells of each point.
+
+    Returns where each point's cells start, their keys, and the distances to their centres.
+    """
     starts = np.zeros(len(lat) + 1, np.int64)
     keys = np.empty(len(lat) * (2 * reach + 1) ** 2, np.int64)
     apart_m, count = np.empty(len(keys), np.float32), 0

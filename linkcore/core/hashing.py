@@ -1,4 +1,4 @@
-"""Quick 64-bit fingerprints of numbers. They find equal things, and keep no secrets."""
+"""Fast 64-bit hashes of numbers, for finding equal things. They are not cryptographic."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ Words = NDArray[np.uint64]
 
 
 def scramble(values: np.ndarray) -> Words:
-    """A one-to-one mixing of whole numbers, so that sums of them can stand for multisets."""
+    """Hash each integer, without collisions. A sum of these hashes is a hash of a multiset."""
     mixed = values.astype(np.uint64)
     mixed += np.uint64(0x9E3779B97F4A7C15)
     for odd in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
@@ -18,7 +18,7 @@ def scramble(values: np.ndarray) -> Words:
 
 
 def fingerprints(*columns: np.ndarray) -> Words:
-    """Equal for rows that are equal in all of these columns of numbers."""
+    """One hash for each row of these numeric columns."""
     words = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         words += (column if column.itemsize == 8 else column.astype(np.int64)).view(np.uint64)

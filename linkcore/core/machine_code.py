@@ -1,4 +1,4 @@
-"""Keeps numba's machine code on disk, where it can be written and while its source is unchanged."""
+"""Caches numba's machine code on disk, and compiles again when any source it uses changes."""
 
 import hashlib
 import re
@@ -12,8 +12,12 @@ _IMPORT = re.compile(r"^from (linkcore[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 
 def compile_cached(function: Callable[..., Any], **options: Any) -> Any:
-    """numba builds in the functions and constants of other files, but watches only the function's
-    own. It names its cache after the function, so the name gains a digest of the others."""
+    """Compile with numba, and cache the result on disk if a folder can be written.
+
+    numba compiles in functions and constants from other files, but notices changes only to the
+    function's own file. It names the cache after the function, so a digest of the imported files is
+    added to that name.
+    """
     import numba
 
     function.__qualname__ += f"_{_digest(function.__module__)}"
@@ -25,7 +29,7 @@ def compile_cached(function: Callable[..., Any], **options: Any) -> Any:
 
 @cache
 def _digest(module: str) -> str:
-    """Of a module's source, and of all that it imports from this package at any remove."""
+    """A hash of a module's source, and of all Linkcore modules that it imports, even indirectly."""
     found = {module}
     while more := {other for name in found for other in _imported_by(name)} - found:
         found |= more
@@ -43,7 +47,7 @@ def _imported_by(module: str) -> set[str]:
 
 @cache
 def _source(module: str) -> bytes:
-    """Empty if the name is not a module's."""
+    """A module's source; empty if there is no such module."""
     path = _ROOT.joinpath(*module.split("."))
     files = path.with_suffix(".py"), path / "__init__.py"
     return b"".join(file.read_bytes() for file in files if file.is_file())

@@ -38,16 +38,18 @@ class Network:
                 np.maximum(values[-1], 0, out=values[-1])
         return values
 
-    def gradients(self, activations: list[Floats], slope: Floats) -> tuple[list[Floats], Floats]:
-        """From a loss's gradient at the outputs, its gradient at each layer's weights, and at the
-        first layer's sums."""
-        slopes = []
+    def gradients(self, activations: list[Floats], gradient: Floats) -> tuple[list[Floats], Floats]:
+        """Backpropagate the gradient of a loss at the outputs.
+
+        Returns its gradient at each layer's weights, and at the first layer's pre-activations.
+        """
+        by_layer = []
         for depth in reversed(range(len(self.layers))):
-            slopes.append(np.vstack([activations[depth].T @ slope, slope.sum(axis=0)]))
+            by_layer.append(np.vstack([activations[depth].T @ gradient, gradient.sum(axis=0)]))
             if depth:
-                slope = slope @ self.layers[depth][:-1].T
-                slope *= activations[depth] > 0
-        return slopes[::-1], slope
+                gradient = gradient @ self.layers[depth][:-1].T
+                gradient *= activations[depth] > 0
+        return by_layer[::-1], gradient
 
     def on_raw_inputs(self, centre: Floats, scale: Floats) -> "Network":
         """The network that gives for x what this one gives for (x − centre) / scale."""
@@ -72,7 +74,10 @@ class Jitter:
 
 
 class Adam:
-    """Adam with decoupled weight decay (Loshchilov and Hutter 2019). It changes layers in place."""
+    """Adam with decoupled weight decay (Loshchilov and Hutter 2019). It changes layers in place.
+
+    β1 is 0.9, β2 is 0.99 and ε is 1e-6. Biases do not decay.
+    """
 
     def __init__(self, layers: Sequence[Floats], decay: float) -> None:
         self._layers, self._decay, self._steps = layers, decay, 0
@@ -80,11 +85,11 @@ class Adam:
 
     def step(self, gradients: Sequence[Floats], rate: float) -> None:
         self._steps += 1
-        for layer, slope, (mean, square) in zip(
+        for layer, gradient, (mean, square) in zip(
             self._layers, gradients, self._moments, strict=True
         ):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
             spread = np.sqrt(square / (1 - 0.99**self._steps)) + 1e-6
             layer -= rate / (1 - 0.9**self._steps) * mean / spread
             layer[:-1] *= 1 - rate * self._decay

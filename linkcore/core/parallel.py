@@ -12,7 +12,7 @@ _Block = TypeVar("_Block")
 _Result = TypeVar("_Result")
 
 Listener = Callable[[str, float], None]
-"""Hears the name of a step and the share of it that is done. Raising from it cancels the work."""
+"""Is called with the name of a step and the share that is done. It may raise to cancel the work."""
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -55,7 +55,7 @@ def map_blocks(
 def meanwhile(work: Callable[[], object]) -> Iterator[None]:
     """Let `work` fill a cache on another core while the block runs, and cancel it afterwards.
 
-    Its errors are dropped, as whoever needs the result will do the work again and meet them.
+    Its errors are ignored. Whoever needs the result computes it again, and gets the error then.
     """
     is_over = threading.Event()
 

@@ -15,7 +15,7 @@ def starts_of(sizes: Ints) -> Ints:
 
 
 def positions_within(sizes: Ints) -> Ints:
-    """0, 1, 2… afresh in each run.
+    """Each item's position in its run, from 0.
 
     >>> positions_within(np.array([2, 0, 3])).tolist()
     [0, 1, 0, 1, 2]
@@ -24,7 +24,7 @@ def positions_within(sizes: Ints) -> Ints:
 
 
 def expand_runs(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
-    """For runs of consecutive numbers: the run of each number, and the number.
+    """Expand ranges of integers. Returns the range that each integer is in, and the integers.
 
     >>> [part.tolist() for part in expand_runs(np.array([7, 4]), np.array([2, 1]))]
     [[0, 0, 1], [7, 8, 4]]
@@ -68,7 +68,7 @@ def rank_within(group: Ints, value: np.ndarray) -> Ints:
 
 
 def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
-    """For each distinct row of these codes, in sorted order: one that holds it, and how many do.
+    """For each distinct row of these columns, in sorted order: its first position and its count.
 
     >>> [part.tolist() for part in distinct_rows(np.array([1, 0, 1]), np.array([2, 5, 2]))]
     [[1, 0], [1, 2]]
@@ -96,13 +96,13 @@ def best_of_each(group: Ints, value: np.ndarray) -> Ints:
     return best[opens_run(group[best])]
 
 
-def lead_over_rivals(group: Ints, value: Floats, floor: float = -np.inf) -> Floats:
-    """Each value less the highest other one of its group, or less `floor` if that is higher.
+def lead_over_rivals(group: Ints, value: Floats) -> Floats:
+    """Each value minus the highest other value of its group; infinite if there is no other.
 
-    >>> lead_over_rivals(np.array([0, 1, 0, 0]), np.array([5.0, 2, 3, 1]), floor=0).tolist()
-    [2.0, 2.0, -2.0, -4.0]
+    >>> lead_over_rivals(np.array([0, 1, 0, 0]), np.array([5.0, 2, 3, 1])).tolist()
+    [2.0, inf, -2.0, -4.0]
     """
-    best, second = np.full((2, group.max(initial=0) + 1), floor, value.dtype)
+    best, second = np.full((2, group.max(initial=0) + 1), -np.inf, value.dtype)
     np.maximum.at(best, group, value)
     top = value == best[group]
     alone = top & (np.bincount(group, top)[group] == 1)

@@ -1,4 +1,4 @@
-"""The analyses of mobility graphs as scripts, the command line and the risk assessment ask them."""
+"""The analyses of mobility graphs that scripts, the command line and the verdict call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class GraphAnalysis:
     privacy_loss: PrivacyLoss
     statistics: GraphStatistics
     notices: tuple[str, ...]
-    """What the reader must know of how records became visits."""
+    """Warnings about how the records became visits, and about any sampling."""
 
     def __repr__(self) -> str:
         kernels = ", ".join(self.privacy_loss.ranks)

@@ -33,7 +33,7 @@ def select_orders(walks: Walks) -> Ints:
         path = pd.factorize(context * width + node[steps])[0]
         fitted = np.log(np.bincount(path)[path] / np.bincount(context)[context])
         gain = np.bincount(walks.person[steps], fitted - log_chance[steps], walks.people)
-        # A free chance for each path of this length, less one for each context with a way on.
+        # Degrees of freedom: the paths of this length, minus the contexts that can continue.
         paths = edges @ paths
         freedom = graphs.sums(paths - onward)
         onward = edges @ onward

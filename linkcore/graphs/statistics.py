@@ -12,7 +12,7 @@ from linkcore.graphs.walks import Walks
 
 @dataclass(frozen=True, eq=False)
 class GraphStatistics:
-    """Of the directed top-N graphs."""
+    """Statistics of the directed top-N graphs."""
 
     places: Ints
     """The nodes of each person's graph."""

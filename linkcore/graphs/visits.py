@@ -32,7 +32,7 @@ class Visits:
         return rank_places(self.people, self.person, self.place)
 
     def notices(self) -> tuple[str, ...]:
-        """Whatever would make few unique graphs look like a low risk."""
+        """Warnings about anything that could make the risk look lower than it is."""
         counts = np.bincount(self.person, minlength=self.people)
         notices = []
         if self.stays_only:

@@ -18,6 +18,7 @@ from linkcore.records.table import Records
 class Attack:
     label: str
     story: str
+    """What the attack does, as a phrase that follows its name."""
     run: Callable[[Records, Records, LinkSettings], Linkage]
     reads: tuple[str, ...]
     """The fields of the settings that it depends on."""

@@ -1,4 +1,4 @@
-"""What an attack's probabilities promise, and whether they keep the promise."""
+"""The accuracy that an attack's probabilities predict, and how well they are calibrated."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ _BANDS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
 
 
 def expected_curve(probability: Floats, overlap: float) -> tuple[Floats, Floats]:
-    """The recall and precision to expect of each run of links from the most probable down."""
+    """The expected recall and precision of the first 1, 2, 3… links, most probable first."""
     expected = np.cumsum(probability)
     return expected / max(overlap, 1), expected / np.arange(1, len(expected) + 1)
 

@@ -12,6 +12,8 @@ from linkcore.linkage.result import Linkage
 
 @dataclass(frozen=True, eq=False)
 class Contender:
+    """One attack's links, and their evaluation."""
+
     linkage: Linkage
     evaluation: Evaluation | None
     """None without the truth."""

@@ -9,6 +9,7 @@ from linkcore.linkage.result import Linkage
 from linkcore.records.study import Truth
 
 _SURE, _FEWEST_SURE_LINKS, _LEAST_CONFIRMED = 0.9, 10, 0.25
+"""A truth is doubted if it confirms under a quarter of ten or more links above 90%."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Evaluation:
         return doubt_about_truth(probability[~self.unknown], self.right[~self.unknown])
 
     def correct_at_precision(self, precision: float) -> int:
-        """Correct links in the longest run, from the most confident down, that is this precise."""
+        """The most correct links that an attacker gets at this precision, taking links in order."""
         right = self.right[self.checked]
         return int(right[: precise_run(right, precision)].sum())
 
@@ -114,6 +115,6 @@ def doubt_about_truth(probability: Floats, right: Flags) -> str:
 
 
 def precise_run(right: Flags | Floats, precision: float) -> int:
-    """The length of the longest run of links, from the first, that is this precise."""
+    """The greatest n for which the first n links have at least this precision."""
     is_precise = np.cumsum(right) >= precision * np.arange(1, len(right) + 1) - 1e-9
     return int(np.flatnonzero(is_precise).max(initial=-1)) + 1

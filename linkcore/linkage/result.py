@@ -38,7 +38,11 @@ class Linkage:
     score: Floats = field(repr=False)
     """In the attack's own unit. Where there are probabilities, their log-odds."""
     eccentricity: Floats = field(repr=False)
-    """By how many standard deviations the score beats the best other candidate's."""
+    """By how many standard deviations the score beats that of the person's best other candidate.
+
+    The paper's attacks use the standard deviation of that person's scores. `combined` uses that of
+    all plausible pairs' log-odds, and counts having no partner as a candidate.
+    """
     model: Model = field(repr=False)
     probability: Floats | None = field(default=None, repr=False)
     clock: ClockOffset | None = None
@@ -75,7 +79,7 @@ class Linkage:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        """Why few links from these two files would prove nothing, if so."""
+        """Warnings about the two files, such as that they share no area or no period."""
         return pair_notices(self.first, self.second)
 
     def at_least(self, eccentricity: float) -> "Linkage":

@@ -1,4 +1,4 @@
-"""What an attack can be told. Every attack takes the same settings and reads those it needs."""
+"""The settings of the attacks. Every attack takes the same ones and reads those it needs."""
 
 import math
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from linkcore.records.binning import Resolution
 class LinkSettings:
     resolution: Resolution = field(default_factory=Resolution)
     seed: int = 0
-    """Settles ties."""
+    """For breaking ties, and for drawing samples."""
     count_repeats: bool = False
     """Count every record in a bin. The paper counts a person once per bin."""
     align_clocks: bool = False

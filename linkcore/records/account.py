@@ -65,9 +65,9 @@ class LoadReport:
     options: dict[str, Any] = field(default_factory=dict, repr=False)
     """The fields of the `ReadOptions` that were given."""
     sha256: str | None = field(default=None, repr=False)
-    """Of the file's bytes, or of the names and digests of a folder's files."""
+    """The digest of the file's bytes, or of the names and digests of a folder's files."""
     preview: Preview | None = field(default=None, repr=False)
-    """Of the largest file."""
+    """The top of the file, or of the largest one if there are several."""
 
     def noting(self, *notices: str) -> "LoadReport":
         return replace(self, notices=(*self.notices, *notices))

@@ -201,7 +201,9 @@ def _number_pairs(
 ) -> int:
     """Number the distinct (major, minor) pairs in linear time, and return how many there are.
 
-    `cursor` and `ends` both begin at the start of each major's rows, once those are grouped.
+    The rows are grouped by major with a counting sort, numbered within each group, and put back in
+    their order. `cursor` and `ends` must both hold the start of each group. `latest` is scratch
+    space for the last number given to each minor.
     """
     (grouped, codes, pair_major, pair_minor), pairs = filled, 0
     for i in range(len(major)):

@@ -1,4 +1,4 @@
-"""Puts loose columns into the order that `Records` promises."""
+"""Builds `Records` from columns, and selects or regroups their rows."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def build_records(
     place_ids: Texts | None = None,
     name: str = "records",
 ) -> Records:
-    """Valid rows in any order, as a table. People with no rows are left out."""
+    """Sort rows that are already validated into a table. People with no rows are left out."""
     given = {"person": person, "time_us": time_us, "lat": lat, "lon": lon, "place": place}
     columns, _ = sort_columns({key: np.asarray(c) for key, c in given.items() if c is not None})
     return from_sorted(columns, user_ids, place_ids, name)
@@ -39,7 +39,7 @@ def from_sorted(
 def without_unused(codes: Ints, ids: Texts) -> tuple[Ints, Texts]:
     """Renumber so that every id is used."""
     present = np.zeros(len(ids), bool)
-    present[codes[np.flatnonzero(opens_run(codes))]] = True  # few, if sorted
+    present[codes[np.flatnonzero(opens_run(codes))]] = True  # one row for each run
     if present.all():
         return codes.astype(np.int32, copy=False), ids
     return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]
@@ -63,7 +63,10 @@ def take_rows(records: Records, rows: Ints | Flags) -> Records:
 
 
 def regroup(records: Records, person: Ints, user_ids: Texts) -> tuple[Records, Ints]:
-    """With each id's rows given to `person[id]` of `user_ids`; and the old row of each new one."""
+    """Give the rows of each old id `i` to the new id `user_ids[person[i]]`.
+
+    Returns the new table, and the old position of each of its rows.
+    """
     renamed = replace(records, user_ids=user_ids, person=person.astype(np.int32)[records.person])
     if len(user_ids) == records.people:
         order = np.argsort(person)
@@ -74,5 +77,5 @@ def regroup(records: Records, person: Ints, user_ids: Texts) -> tuple[Records, I
 
 
 def reorder_people(records: Records, order: Ints) -> tuple[Records, Ints]:
-    """With the people in this order; and the old row of each new one."""
+    """The table with its people in this order, and the old position of each of its rows."""
     return regroup(records, np.argsort(order), records.user_ids[order])

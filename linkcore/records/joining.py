@@ -1,4 +1,4 @@
-"""Puts the rows of two tables together, and rows back in order."""
+"""Concatenates two tables, and sorts rows by person and time."""
 
 from dataclasses import replace
 

@@ -98,22 +98,22 @@ def dropped_rows(records: Records) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Spots:
-    """Records gathered into spots, each at the mean position of its records."""
+class MapPoints:
+    """Groups of nearby records, each drawn at the mean position of its records."""
 
     lat: Floats
     lon: Floats
     records: Floats
 
 
-def gather_spots(records: Records, cell_m: float, most: int) -> Spots:
+def gather_spots(records: Records, cell_m: float, most: int) -> MapPoints:
     """A spot for each occupied grid cell. Cells grow until there are at most `most` spots."""
-    spots = Spots(*coordinates(records), np.ones(len(records)))
+    spots = MapPoints(*coordinates(records), np.ones(len(records)))
     while True:
         cell = pd.factorize(cell_keys(spots.lat, spots.lon, cell_m))[0]
         total = np.bincount(cell, spots.records)
         lat, lon = (np.bincount(cell, spots.records * x) / total for x in (spots.lat, spots.lon))
-        spots = Spots(lat, lon, np.asarray(total, float))
+        spots = MapPoints(lat, lon, np.asarray(total, float))
         if len(total) <= most:
             return spots
         cell_m *= 1.5

@@ -1,4 +1,4 @@
-"""Checks that two files can be compared at all, since files that never meet look harmless."""
+"""Checks that two files can be compared. If they never meet, a lack of links proves nothing."""
 
 import numpy as np
 
@@ -6,15 +6,17 @@ from linkcore.core.arrays import Floats, Ints
 from linkcore.core.units import date_label
 from linkcore.records.table import Records
 
-_SAMPLE = 200_000
+_SAMPLE_ROWS = 200_000
 _CELL_DEG = 0.5
+_LEAST_SWAPPED_SHARE, _LEAST_SWAPPED_GAIN = 0.2, 10
 _NEIGHBOURS = np.array([row * 1000 + column for row in (-1, 0, 1) for column in (-1, 0, 1)])
-_NO_COMFORT = "Few links would then say nothing about the risk."
+"""What to add to a key from `_cells` to get the keys of that cell and the eight around it."""
+_NO_EVIDENCE = "Few links would then say nothing about the risk."
 
 
 def pair_notices(a: Records, b: Records) -> tuple[str, ...]:
     """Sentences for the user, to be shown as plain text."""
-    if _same(a, b):
+    if _have_same_records(a, b):
         return (
             "Both datasets hold the same records, so linking them shows the worst case: an "
             "attacker who already has a full copy.",
@@ -32,7 +34,7 @@ def pair_notices(a: Records, b: Records) -> tuple[str, ...]:
             "swapped in one of them. Swap them in the file that is wrong (--swap-lat-lon-in FILE)."
         )
     elif share_no_place(a, b):
-        notices.append(f"{a.name} and {b.name} have no area or place in common. {_NO_COMFORT}")
+        notices.append(f"{a.name} and {b.name} have no area or place in common. {_NO_EVIDENCE}")
     (start_a, end_a), (start_b, end_b) = a.period_us, b.period_us
     if max(start_a, start_b) > min(end_a, end_b):
         notices.append(
@@ -55,11 +57,13 @@ def seem_swapped(a: Records, b: Records) -> bool:
     if a.lat is None or a.lon is None or b.lat is None or b.lon is None:
         return False
     cells = _cells(a.lat, a.lon)
-    straight, swapped = (_share(cells, _cells(*pair)) for pair in ((b.lat, b.lon), (b.lon, b.lat)))
-    return swapped > 0.2 and swapped > 10 * straight
+    straight, swapped = (
+        _shared_area(cells, _cells(*pair)) for pair in ((b.lat, b.lon), (b.lon, b.lat))
+    )
+    return swapped > _LEAST_SWAPPED_SHARE and swapped > _LEAST_SWAPPED_GAIN * straight
 
 
-def _same(a: Records, b: Records) -> bool:
+def _have_same_records(a: Records, b: Records) -> bool:
     columns = ("person", "time_us", "lat", "lon", "place")
     return len(a) == len(b) and all(np.array_equal(getattr(a, c), getattr(b, c)) for c in columns)
 
@@ -70,15 +74,15 @@ def share_no_place(a: Records, b: Records) -> bool:
         return set(a.place_ids).isdisjoint(b.place_ids)
     if a.lat is None or a.lon is None or b.lat is None or b.lon is None:
         return False
-    return _share(_cells(a.lat, a.lon), _cells(b.lat, b.lon)) == 0
+    return _shared_area(_cells(a.lat, a.lon), _cells(b.lat, b.lon)) == 0
 
 
 def _cells(lat: Floats, lon: Floats) -> Ints:
-    step = len(lat) // _SAMPLE + 1
+    step = len(lat) // _SAMPLE_ROWS + 1
     return (lat[::step] // _CELL_DEG * 1000 + lon[::step] // _CELL_DEG).astype(np.int64)
 
 
-def _share(a: Ints, b: Ints) -> float:
+def _shared_area(a: Ints, b: Ints) -> float:
     """The larger share of either file's records that lie in or beside the other's cells."""
     return max(
         float(np.isin(one, np.unique(other)[:, None] + _NEIGHBOURS).mean())

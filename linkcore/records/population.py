@@ -1,4 +1,4 @@
-"""The people behind a file's ids. Two ids with one trace would otherwise hide each other."""
+"""Finds ids that are one person. Two ids with one trace would seem to hide each other."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +16,9 @@ from linkcore.records.tie_breaks import row_fingerprints
 
 _LEAST_SHARED_ROWS = 5
 _LEAST_SHARED = 0.8
+"""Two ids are one person if they share this much of the longer trace, and enough rows."""
 _MOST_HOLDERS = 4
-"""A row that more ids hold is a busy place and time, and says nothing of who is who."""
+"""A row that more ids share is a busy place and time, and is not evidence of a copy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Population:
     person_of_id: Ints
     """People are numbered from 0 in the order of their first ids."""
     main_id: Ints
-    """Of each person: the one with the most records."""
+    """Each person's id with the most records."""
 
     @cached_property
     def is_main_id(self) -> Flags:
@@ -55,6 +56,7 @@ def population_of(records: Records) -> Population:
 
 def _copies(records: Records, rows: Words, is_compared: Flags) -> tuple[Ints, Ints]:
     """The pairs of ids that share most rows of both traces, counting rare rows alone."""
+    # The id replaces the low bits of each row's hash, so that one sort groups the ids by row.
     bits = np.uint64(records.people.bit_length())
     held = rows >> bits << bits | records.person.astype(np.uint64)
     held = np.sort(held[is_compared[records.person]])

@@ -30,7 +30,7 @@ def sort_in_place(columns: Columns) -> Flags:
     counts = np.zeros(int(columns["person"].max(initial=0)) + 2, np.int64)
     np.add.at(counts, columns["person"], 1)
     order = _order(columns, starts_of(counts[:-1]))
-    columns["person"] = counts  # all that is needed of it, and far smaller
+    columns["person"] = counts  # frees the column, which is rebuilt below
     for name in columns.keys() - {"person"}:
         columns[name] = columns[name][order]
     columns["person"] = np.arange(len(counts) - 1, dtype=np.int32).repeat(counts[:-1])
@@ -38,7 +38,7 @@ def sort_in_place(columns: Columns) -> Flags:
 
 
 def _order(columns: Columns, starts: Ints) -> Ints:
-    """The people are cut into ranges, each sorted by itself on any thread."""
+    """The order of the sorted rows. Ranges of people are sorted in parallel."""
     person, order = columns["person"], np.empty(starts[-1], np.int32)
 
     def sort_range(people: tuple[int, int]) -> None:

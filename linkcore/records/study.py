@@ -20,7 +20,7 @@ class Truth:
     b: Ints
     notices: tuple[str, ...] = ()
     user_ids: tuple[Texts, Texts] | None = field(default=None, repr=False)
-    """Those of the two files that `a` and `b` are positions in, if known."""
+    """The ids of the two files that `a` and `b` are positions in, if known."""
     mentioned: tuple[Flags, Flags] | None = field(default=None, repr=False)
     """For each person of either file, whether the truth speaks of them. None if it is complete."""
 
@@ -37,16 +37,18 @@ class Truth:
         return self.mentioned[0][a] | self.mentioned[1][b]
 
     def samples(self, a: Ints, b: Ints) -> Flags:
-        """The links to measure precision on: those of the mentioned people of the file that is
-        better covered. Among all known links, a wrong one has two chances to appear and a right
-        one has one."""
+        """Which links to measure precision on: those of the mentioned people of one file.
+
+        That file is the one that the truth covers better. Using all known links would understate
+        precision, as a wrong link has two chances of being mentioned and a right link has one.
+        """
         if self.mentioned is None:
             return self.knows(a, b)
         in_a, in_b = self.mentioned
         return in_a[a] if in_a.mean() >= in_b.mean() else in_b[b]
 
     def check_fits(self, a: Records, b: Records) -> None:
-        """Against other files, or the same in the other order, every link would count as wrong."""
+        """Refuse other files, or the same two swapped, as every link would then count as wrong."""
         if self.user_ids and not all(map(np.array_equal, self.user_ids, (a.user_ids, b.user_ids))):
             raise InputError(
                 f"The true pairs were not read for {a.name} and {b.name} in that order. "
@@ -82,6 +84,6 @@ class Study:
 
     @property
     def paths(self) -> list[Path]:
-        """Where all of it was read from."""
+        """The paths that the study was read from."""
         files = self.a, self.b, self.zones, *self.previous
         return [file.path for file in files if file is not None and file.path]

@@ -36,7 +36,7 @@ _ONE = {"people": "person", "vehicles": "vehicle", "trips": "trip", "records": "
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A further column that was asked for, as the file has it."""
+    """An extra column that the user asked to keep, with its values as the file has them."""
 
     name: str
     codes: Ints
@@ -48,7 +48,7 @@ class Column:
         return Column(self.name, self.codes[rows], self.labels)
 
     def relabelled(self, labels: Texts) -> "Column":
-        """With a new label for each old one. Those that become equal are one."""
+        """Give each old label a new one. Labels that become equal are merged."""
         distinct, position = np.unique(labels, return_inverse=True)
         return Column(self.name, position.astype(np.int32)[self.codes], distinct)
 
@@ -173,7 +173,7 @@ class Records:
 
 
 def check_records(*files: object) -> None:
-    """For public functions, which scripts may hand a path or a data frame by mistake."""
+    """Refuse a path or a data frame that a script passed in place of `Records`."""
     for file in files:
         if not isinstance(file, Records | None):
             raise InputError(

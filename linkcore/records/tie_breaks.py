@@ -11,12 +11,12 @@ from linkcore.records.table import Records
 
 
 def row_fingerprints(records: Records) -> Words:
-    """Equal for rows with the same time, location and kept values."""
+    """A hash of each row's time, location and kept values."""
     return fingerprints(records.time_us, *records.location, *(c.codes for c in records.kept))
 
 
 def trace_fingerprints(records: Records) -> Words:
-    """Equal for ids with the same rows."""
+    """A hash of each id's rows."""
     return np.add.reduceat(row_fingerprints(records), records.starts[:-1])
 
 

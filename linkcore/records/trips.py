@@ -5,7 +5,7 @@ import numpy as np
 from linkcore.records.sorting import Columns, sort_in_place
 
 END = "end_"
-"""Opens the name of whatever belongs to the end of a trip. Names without it are the start's."""
+"""The prefix of the columns about a trip's end. Columns without it are about its start."""
 
 
 def split_ends(trips: Columns) -> Columns:

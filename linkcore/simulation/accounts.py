@@ -1,4 +1,4 @@
-"""What both simulators share: the calendar, and accounts that give nothing away."""
+"""What the simulators share: the start date, and accounts whose ids and order reveal nothing."""
 
 import numpy as np
 

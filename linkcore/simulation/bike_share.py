@@ -19,7 +19,9 @@ def simulate_bike_share(
     """A row for each trip. Members commute and run errands from home; visitors ride for fun."""
     rng = np.random.default_rng(seed)
     position = _lay_out_stations(stations, rng)
-    trips = pd.concat([_members_trips(members, position, rng), _visits(members * 3, position, rng)])
+    trips = pd.concat(
+        [_members_trips(members, position, rng), _visitors_trips(members * 3, position, rng)]
+    )
     trips = trips.sort_values("start_s", ignore_index=True)
     start_s, origin, destination = (trips[name].to_numpy() for name in ("start_s", "from", "to"))
     way_m = np.abs(position[origin] - position[destination])
@@ -37,7 +39,9 @@ def simulate_bike_share(
         table[f"{end} Station ID"] = 101 + station
         table[f"{end} Station Latitude"] = lat[station]
         table[f"{end} Station Longitude"] = lon[station]
-    table["Bike ID"] = 7001 + _lend(bikes, start_s, start_s + duration_s, origin, destination)
+    table["Bike ID"] = 7001 + _assign_bikes(
+        bikes, start_s, start_s + duration_s, origin, destination
+    )
     riders = trips[["User Type", "Birth Year", "Gender"]].astype({"Birth Year": "Int64"})
     return pd.DataFrame(table).join(riders)
 
@@ -52,21 +56,23 @@ def _lay_out_stations(count: int, rng: np.random.Generator) -> Positions:
     return np.array(placed)
 
 
-def _near(origin: Ints, draw: Floats, position: Positions, rng: np.random.Generator) -> Ints:
-    """For each origin another station, by its draw and its nearness."""
+def _near(origin: Ints, attraction: Floats, position: Positions, rng: np.random.Generator) -> Ints:
+    """For each origin, draw another station in proportion to its attraction and its nearness."""
     apart_m = np.abs(position[origin, None] - position)
-    weight = draw * np.exp(-apart_m / 900) * (apart_m > 0)
+    weight = attraction * np.exp(-apart_m / 900) * (apart_m > 0)
     return np.argmax(weight / rng.exponential(size=weight.shape), axis=1)
 
 
-def _draw(position: Positions) -> Floats:
+def _attraction(position: Positions) -> Floats:
     return 0.08 + np.exp(-np.abs(position) / 350) * 4
 
 
 def _members_trips(count: int, position: Positions, rng: np.random.Generator) -> pd.DataFrame:
     homes = rng.lognormal(0, 0.7, len(position)) * (np.abs(position) > 500)
     home = rng.choice(len(position), count, p=homes / homes.sum())
-    work, errand = (_near(home, draw, position, rng) for draw in (_draw(position), homes + 1))
+    work, errand = (
+        _near(home, attraction, position, rng) for attraction in (_attraction(position), homes + 1)
+    )
     keenness = rng.beta(1.4, 1.6, count)
     leaves_h, works_h = rng.normal(8, 0.8, count), rng.normal(9.3, 0.9, count)
     riders = pd.DataFrame(
@@ -79,8 +85,11 @@ def _members_trips(count: int, position: Positions, rng: np.random.Generator) ->
     )
     rider, day = np.divmod(np.arange(count * _DAYS), _DAYS)
     is_weekday = np.is_busday(_FIRST_DAY.astype("datetime64[D]") + day)
-    luck = rng.random((2, len(day))) / keenness[rider]
-    commutes, goes_out = is_weekday & (luck[0] < 0.95), luck[1] < np.where(is_weekday, 0.1, 0.45)
+    uniform = rng.random((2, len(day))) / keenness[rider]
+    commutes, goes_out = (
+        is_weekday & (uniform[0] < 0.95),
+        uniform[1] < np.where(is_weekday, 0.1, 0.45),
+    )
     out_h = np.where(is_weekday, rng.normal(20, 0.7, len(day)), rng.uniform(9, 19, len(day)))
     outings = (
         (commutes, work, leaves_h[rider] + rng.normal(0, 0.2, len(day)), works_h[rider]),
@@ -99,16 +108,16 @@ def _members_trips(count: int, position: Positions, rng: np.random.Generator) ->
     return pd.concat(legs)
 
 
-def _visits(count: int, position: Positions, rng: np.random.Generator) -> pd.DataFrame:
-    draw = _draw(position) + 0.2
-    origin = rng.choice(len(position), count, p=draw / draw.sum())
+def _visitors_trips(count: int, position: Positions, rng: np.random.Generator) -> pd.DataFrame:
+    attraction = _attraction(position) + 0.2
+    origin = rng.choice(len(position), count, p=attraction / attraction.sum())
     is_round_trip = rng.random(count) < 0.15
     hour = rng.normal(15, 3.5, count) % 24
     return pd.DataFrame(
         {
             "start_s": _seconds(rng.integers(0, _DAYS, count), hour),
             "from": origin,
-            "to": np.where(is_round_trip, origin, _near(origin, draw, position, rng)),
+            "to": np.where(is_round_trip, origin, _near(origin, attraction, position, rng)),
             "pace": rng.lognormal(0.4, 0.3, count),
             "User Type": "Customer",
         }
@@ -119,7 +128,7 @@ def _seconds(day: Ints, hour: Floats) -> Ints:
     return np.rint((day * 24 + hour) * 3600).astype(np.int64)
 
 
-def _lend(bikes: int, start_s: Ints, end_s: Ints, origin: Ints, destination: Ints) -> Ints:
+def _assign_bikes(bikes: int, start_s: Ints, end_s: Ints, origin: Ints, destination: Ints) -> Ints:
     """Each trip takes the bike that has waited longest at its station, or else anywhere."""
     docks: list[list[tuple[int, int]]] = [[] for _ in range(origin.max() + 1)]
     for bike in range(bikes):

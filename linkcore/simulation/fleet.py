@@ -9,6 +9,8 @@ from linkcore.simulation.layout import lay_out_town
 
 LOGGER = Tracker(interval_s=60)
 SIGHTINGS = Tracker(interval_s=3600, error_m=80, error_s=20, is_regular=False)
+_VENUE, _HOME, _CRUISE, _AIRPORT, _DEPOT = range(5)
+"""The kinds of stop."""
 _FARES_PER_HOUR = 12
 """More than anyone can drive, so that the journeys outlast the period."""
 
@@ -43,8 +45,8 @@ def simulate_fleet(
     stops = np.choose(kind, [venue, home, venue, airport, depot])
     stops += rng.normal(0, 60, 2 * stops.size).view(complex).reshape(stops.shape)
     for k in range(1, legs + 1):
-        # After a fare, drivers cruise part of the way back to where the custom is.
-        cruising = kind[:, k] == 2
+        # After a fare, drivers cruise part of the way back towards the busy venues.
+        cruising = kind[:, k] == _CRUISE
         stops[cruising, k] += 0.6 * (stops[cruising, k - 1] - stops[cruising, k])
 
     metres = np.abs(np.diff(stops, axis=1))
@@ -52,5 +54,7 @@ def simulate_fleet(
     drive_s = 1.25 * metres / pace + 20
     wait_s = rng.exponential(np.array([150, 60, 200, 2400, 9000])[kind[:, :-1]])
     arrive_s = np.cumsum(wait_s + drive_s, axis=1) - wait_s[:, :1] - 3 * 3600
-    journeys = Journeys.between_stops(stops, arrive_s - drive_s, arrive_s, rng, kind[:, :-1] != 4)
+    journeys = Journeys.between_stops(
+        stops, arrive_s - drive_s, arrive_s, rng, kind[:, :-1] != _DEPOT
+    )
     return track(journeys, owners, (a, b), hours, "Simulated fleet", rng)

@@ -36,6 +36,7 @@ class Journeys:
         On the way they turn two corners of a street grid, and each stretch has its own pace.
         """
         origin, way = stops[:, :-1], np.diff(stops, axis=1)
+        # The grid is turned by 0.3 radians from the compass directions.
         street = np.exp(0.3j) * 1j ** rng.integers(2, size=way.shape)
         along = (way / street).real * street
         first = along * rng.uniform(-0.1, 1.1, way.shape)

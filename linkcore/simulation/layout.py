@@ -26,17 +26,17 @@ class Sites:
     position: Positions
     district: Ints
     popularity_below: Floats
-    """The share of all custom that goes to earlier sites; it ends with an extra 1."""
+    """The share of all visits that go to earlier sites, followed by a final 1."""
 
-    def anywhere(self, luck: Floats) -> Ints:
+    def anywhere(self, uniform: Floats) -> Ints:
         """Sites in proportion to their popularity, from numbers uniform in [0, 1)."""
-        return np.searchsorted(self.popularity_below[:-1], luck, "right") - 1
+        return np.searchsorted(self.popularity_below[:-1], uniform, "right") - 1
 
-    def within(self, district: Ints, luck: Floats) -> Ints:
+    def within(self, district: Ints, uniform: Floats) -> Ints:
         """The same, among the sites of the given districts."""
         first = np.searchsorted(self.district, np.arange(self.district[-1] + 2))
         edges = self.popularity_below[first]
-        return self.anywhere(edges[district] + luck * np.diff(edges)[district])
+        return self.anywhere(edges[district] + uniform * np.diff(edges)[district])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +65,8 @@ def lay_out_town(residents: int, rng: np.random.Generator) -> Layout:
     size = rng.lognormal(0, 0.35, districts)
 
     def sites(count: int, central: float, along_m: float, across_m: float, spread: float) -> Sites:
-        draw = size * (1 + central * np.exp(-6 * outward))
-        extra = rng.multinomial(count, draw / draw.sum())
+        attraction = size * (1 + central * np.exp(-6 * outward))
+        extra = rng.multinomial(count, attraction / attraction.sum())
         district = np.repeat(np.arange(districts), 1 + extra)
         along, across = rng.normal(size=(2, len(district)))
         offset = (along * along_m + 1j * across * across_m) * heading[district]
@@ -89,7 +89,7 @@ def lay_out_town(residents: int, rng: np.random.Generator) -> Layout:
 
 
 def _onto_land(position: Positions, radius_m: float) -> Positions:
-    """Part the town along a winding river, moving everything on either bank away from it."""
+    """Leave a gap for a winding river, by moving everything on either bank away from it."""
     east = position.real / radius_m
     river = radius_m * (0.13 * np.sin(4.5 * east + 0.9) + 0.2 * east)
     return position + 1j * np.where(position.imag > river, 1, -1) * _RIVER_HALF_WIDTH_M

@@ -9,14 +9,14 @@ from linkcore.core.arrays import Floats, Ints
 from linkcore.simulation.layout import Layout, Positions
 
 
-class Doing(IntEnum):
+class Situation(IntEnum):
     HOME = 0
     WORK = 1
     TRAVEL = 2
     OUT = 3
 
 
-# A day has eight spells. Each person keeps these hours a little early or late.
+# A day has eight spells. Each person shifts these hours by their own `late_h`.
 _SPELL_ENDS_H = np.array([7.75, 8.75, 12.25, 13.5, 17.0, 18.0, 21.5])
 _MORNING, _TO_WORK, _FORENOON, _LUNCH, _AFTERNOON, _FROM_WORK, _EVENING, _NIGHT = range(8)
 _CHANCE_OUT = np.array(
@@ -25,8 +25,11 @@ _CHANCE_OUT = np.array(
         [0, 0.0, 0.00, 0.55, 0.0, 0.00, 0.35, 0],  # a working day
     ]
 )
+_DAYS_OFF = 0.07
+"""The share of working days that are taken off."""
 _FAVOURITES = 10
 _EXPLORING = 0.3
+"""The share of outings that go to any venue instead of a favourite."""
 _FRIDAY, _SATURDAY = 4, 5
 
 
@@ -52,6 +55,7 @@ class Residents:
     supporter: Floats
     """The chance of being at the stadium on a Saturday afternoon."""
     salt: int
+    """Seeds the random choices, which depend only on a person and a moment."""
 
 
 def settle_residents(count: int, town: Layout, rng: np.random.Generator) -> Residents:
@@ -88,7 +92,7 @@ def settle_residents(count: int, town: Layout, rng: np.random.Generator) -> Resi
 
 
 def whereabouts(residents: Residents, who: Ints, hours: Floats) -> tuple[Positions, Ints]:
-    """Where each of `who` is, and what they are `Doing`, that many hours after the start.
+    """Where each of `who` is, and their `Situation`, that many hours after the start.
 
     The answer depends only on the person and the moment, so two services that ask about the same
     moment agree, and no diary has to be stored.
@@ -98,44 +102,44 @@ def whereabouts(residents: Residents, who: Ints, hours: Floats) -> tuple[Positio
     weekday = day % 7
     spell = np.searchsorted(_SPELL_ENDS_H, hours - 24 * day - residents.late_h[who])
     working = (residents.workdays[who] >> weekday) & 1
-    working &= _luck(residents.salt, who, day) > 0.07
-    luck = _luck(residents.salt + 1, who, 8 * day + spell)
+    working &= _hashed_uniform(residents.salt, who, day) > _DAYS_OFF
+    uniform = _hashed_uniform(residents.salt + 1, who, 8 * day + spell)
 
     position = town.homes.position[residents.home[who]]
-    doing = np.full(len(who), Doing.HOME, np.int8)
+    situation = np.full(len(who), Situation.HOME, np.int8)
 
-    def move(rows: Ints, to: Positions | complex, activity: Doing) -> None:
-        position[rows], doing[rows] = to, activity
+    def move(rows: Ints, to: Positions | complex, now: Situation) -> None:
+        position[rows], situation[rows] = to, now
 
     on_duty = working == 1
     rows = np.flatnonzero(on_duty & (spell >= _FORENOON) & (spell <= _FROM_WORK))
-    move(rows, town.workplaces.position[residents.work[who[rows]]], Doing.WORK)
+    move(rows, town.workplaces.position[residents.work[who[rows]]], Situation.WORK)
 
     commuting = on_duty & ((spell == _TO_WORK) | (spell == _FROM_WORK))
-    rows = np.flatnonzero(commuting & (luck < residents.by_train[who]))
-    move(rows, _station(residents, who[rows], luck[rows]), Doing.TRAVEL)
+    rows = np.flatnonzero(commuting & (uniform < residents.by_train[who]))
+    move(rows, _station(residents, who[rows], uniform[rows]), Situation.TRAVEL)
 
     evening = spell == _EVENING
     party = evening & ((weekday == _FRIDAY) | (weekday == _SATURDAY))
-    rows = np.flatnonzero(luck < _CHANCE_OUT[working, spell] + 0.25 * party)
+    rows = np.flatnonzero(uniform < _CHANCE_OUT[working, spell] + 0.25 * party)
     venue = _outing(residents, who[rows], 8 * day[rows] + spell[rows])
     lunching = on_duty[rows] & (spell[rows] == _LUNCH)
-    spot = (3 * (luck[rows[lunching]] / _CHANCE_OUT[1, _LUNCH]) ** 2).astype(int)
+    spot = (3 * (uniform[rows[lunching]] / _CHANCE_OUT[1, _LUNCH]) ** 2).astype(int)
     venue[lunching] = residents.lunch_spots[who[rows[lunching]], spot]
-    move(rows, town.venues.position[venue], Doing.OUT)
+    move(rows, town.venues.position[venue], Situation.OUT)
 
-    rows = np.flatnonzero(evening & (weekday == residents.club_day[who]) & (luck < 0.85))
-    move(rows, town.venues.position[residents.club[who[rows]]], Doing.OUT)
+    rows = np.flatnonzero(evening & (weekday == residents.club_day[who]) & (uniform < 0.85))
+    move(rows, town.venues.position[residents.club[who[rows]]], Situation.OUT)
 
     match = (weekday == _SATURDAY) & (spell == _AFTERNOON) & ~on_duty
-    move(np.flatnonzero(match & (luck < residents.supporter[who])), town.stadium, Doing.OUT)
-    return position, doing
+    move(np.flatnonzero(match & (uniform < residents.supporter[who])), town.stadium, Situation.OUT)
+    return position, situation
 
 
-def _station(residents: Residents, who: Ints, luck: Floats) -> Positions:
+def _station(residents: Residents, who: Ints, uniform: Floats) -> Positions:
     """One end of the journey, or the central station, where people change trains."""
     town = residents.town
-    stage = luck / residents.by_train[who]
+    stage = uniform / residents.by_train[who]
     district = np.where(
         stage < 0.5,
         town.homes.district[residents.home[who]],
@@ -147,18 +151,18 @@ def _station(residents: Residents, who: Ints, luck: Floats) -> Positions:
 def _outing(residents: Residents, who: Ints, occasion: Ints) -> Ints:
     """A favourite venue or a new one. At times a household follows one member's choice."""
     household = residents.household[who]
-    together = _luck(residents.salt + 2, household, occasion) < 0.35
+    together = _hashed_uniform(residents.salt + 2, household, occasion) < 0.35
     chooser = who.copy()
     chooser[together] = np.searchsorted(residents.household, household[together])
-    luck = _luck(residents.salt + 3, chooser, occasion)
-    liking = (luck - _EXPLORING).clip(0) / (1 - _EXPLORING)
+    uniform = _hashed_uniform(residents.salt + 3, chooser, occasion)
+    liking = (uniform - _EXPLORING).clip(0) / (1 - _EXPLORING)
     venue = residents.favourites[chooser, ((_FAVOURITES + 1) ** liking).astype(int) - 1]
-    exploring = luck < _EXPLORING
-    venue[exploring] = residents.town.venues.anywhere(luck[exploring] / _EXPLORING)
+    exploring = uniform < _EXPLORING
+    venue[exploring] = residents.town.venues.anywhere(uniform[exploring] / _EXPLORING)
     return venue
 
 
-def _luck(salt: int, who: Ints, occasion: Ints) -> Floats:
+def _hashed_uniform(salt: int, who: Ints, occasion: Ints) -> Floats:
     """A number uniform in [0, 1) that is fixed by its arguments (SplitMix64's mixing step)."""
     bits = ((who.astype(np.int64) << 24) + occasion).view(np.uint64)
     bits += np.uint64(salt * 0x9E3779B97F4A7C15 % 2**64)

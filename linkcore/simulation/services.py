@@ -7,13 +7,13 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.errors import SettingsError
 from linkcore.simulation.layout import Positions
-from linkcore.simulation.routines import Doing, Residents, whereabouts
+from linkcore.simulation.routines import Residents, Situation, whereabouts
 
 # How readily people use a phone in each hour of the day, from midnight.
-_WAKEFULNESS = np.array(
+_USE_BY_HOUR = np.array(
     [18, 10, 6, 4, 4, 8, 22, 55, 85, 70, 65, 72, 95, 92, 72, 72, 80, 100, 98, 92, 85, 75, 58, 35]
 )
-_SHARE_BEFORE_HOUR = np.append(0, np.cumsum(_WAKEFULNESS)) / _WAKEFULNESS.sum()
+_SHARE_BEFORE_HOUR = np.append(0, np.cumsum(_USE_BY_HOUR)) / _USE_BY_HOUR.sum()
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,21 @@ class Service:
     def __post_init__(self) -> None:
         if not 1 <= self.records_per_person <= 1e6:
             raise SettingsError("The mean number of records a person must be from 1 to 1,000,000.")
-        if min(self.use) < 0 or max(self.use) > 1 or self.use[Doing.OUT] < 0.05:
+        if min(self.use) < 0 or max(self.use) > 1 or self.use[Situation.OUT] < 0.05:
             raise SettingsError("A service's use must be from 0 to 1, and at least 0.05 when out.")
 
 
 def record_counts(service: Service, keenness: Floats, rng: np.random.Generator) -> Ints:
-    """At least one record each. `keenness` is standard normal, and common to both services."""
+    """The number of records of each person, at least 1.
+
+    `keenness` is standard normal, and makes a person's activity in the two services correlate.
+    """
     own = rng.normal(size=len(keenness))
     activity = np.exp(service.activity_spread * (0.6 * keenness + 0.8 * own).clip(-3.5, 3.5))
     return 1 + rng.poisson((service.records_per_person - 1) * activity / activity.mean())
 
 
-def sight(
+def draw_records(
     service: Service,
     residents: Residents,
     who: Ints,
@@ -63,9 +66,9 @@ def sight(
         if prompted_hours is not None:
             moment = np.where(np.isnan(prompted_hours), moment, prompted_hours)
             prompted_hours = None
-        place, doing = whereabouts(residents, who[waiting], moment)
+        place, situation = whereabouts(residents, who[waiting], moment)
         hours[waiting], position[waiting] = moment, place
-        waiting = waiting[rng.random(len(waiting)) >= use[doing]]
+        waiting = waiting[rng.random(len(waiting)) >= use[situation]]
     error_m = service.error_m * np.where(rng.random(len(who)) < 1 / 30, 10, 1)
     return hours, position + error_m * rng.normal(size=2 * len(who)).view(complex)
 

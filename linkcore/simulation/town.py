@@ -19,7 +19,7 @@ from linkcore.simulation.accounts import (
 )
 from linkcore.simulation.layout import degrees, lay_out_town
 from linkcore.simulation.routines import Residents, settle_residents
-from linkcore.simulation.services import Service, record_counts, sight
+from linkcore.simulation.services import Service, draw_records, record_counts
 
 PHONE_APP = Service(use=(0.7, 0.8, 1.0, 1.0), round_the_clock=0.25)
 SOCIAL_POSTS = Service(activity_spread=1.1, use=(0.25, 0.35, 0.8, 1.0), error_m=40.0)
@@ -103,7 +103,7 @@ def _trace(
     rng: np.random.Generator,
 ) -> tuple[Ints, Floats, Floats]:
     """Time, latitude and longitude for each entry of the sorted `account`, in order of time."""
-    hours, position = sight(service, residents, owners[account], days, rng, prompts)
+    hours, position = draw_records(service, residents, owners[account], days, rng, prompts)
     seconds = (hours * 3600).astype(np.int64).clip(0, days * 86_400 - 1)
     order = np.argsort(account.astype(np.int64) * days * 86_400 + seconds, kind="stable")
     return START_US + seconds[order] * SECOND_US, *degrees(position[order])

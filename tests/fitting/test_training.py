@@ -15,7 +15,7 @@ from linkcore.graphs.networks import GraphSettings, build_graphs
 from linkcore.graphs.profile.traits import by_weight_alone, measure_traits
 from linkcore.graphs.profile.weights import load_profile_weights, network_inputs
 from linkcore.linkage.combined.attack import combined
-from linkcore.linkage.combined.events import EventModel, EventRows
+from linkcore.linkage.combined.events.model import EventModel, EventRows
 from linkcore.linkage.combined.weights import load_weights
 from linkcore.linkage.settings import LinkSettings
 from training import fit_combined, fit_profile, prepare

@@ -12,10 +12,11 @@ from linkcore.linkage.attacks import PAPER_ATTACKS
 from linkcore.linkage.calibration import expected_curve, reliability
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.attack import eccentricities
-from linkcore.linkage.combined.features import NAMES, Describer
+from linkcore.linkage.combined.distances import nearness
+from linkcore.linkage.combined.features import NAMES, FeatureBuilder
 from linkcore.linkage.combined.reasons import GROUPS
 from linkcore.linkage.combined.traces import SCALES_M, trace_pair
-from linkcore.linkage.engine.beliefs import believe
+from linkcore.linkage.engine.beliefs import propagate_beliefs
 from linkcore.records.build import build_records, take_rows
 from linkcore.records.study import Study, Truth
 from linkcore.records.table import HOUR_US
@@ -144,9 +145,7 @@ def test_nearness_equals_a_plain_sum_over_places(town):
     expected = (
         np.maximum(1 - apart2[..., None] / SCALES_M**2, 0).transpose(0, 2, 1) @ side.share[own]
     )
-    assert evidence.nearness(side, person, side, person)[1][:, :-1] == pytest.approx(
-        expected, abs=1e-5
-    )
+    assert nearness(side, person, side, person)[1][:, :-1] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_meeting_and_a_clash_are_told_apart():
@@ -155,7 +154,9 @@ def test_a_meeting_and_a_clash_are_told_apart():
 
     a = seen(("ann", "2024-03-04 10:00", 50.1, 8.1))
     b = seen(("beside", "2024-03-04 10:02", 50.1, 8.1), ("far", "2024-03-04 10:02", 52.1, 8.1))
-    beside, far = Describer.of(trace_pair(a, b, 0)).features(np.array([0, 0]), np.array([0, 1]))
+    beside, far = FeatureBuilder.of(trace_pair(a, b, 0)).features(
+        np.array([0, 0]), np.array([0, 1])
+    )
     clashes, first_meeting = np.isin(NAMES, evidence.CLASHES), NAMES.index(evidence.MEETINGS[0])
     assert np.expm1([beside[first_meeting], far[first_meeting]]) == pytest.approx([1, 0])
     assert np.expm1([beside[clashes], far[clashes]]) == pytest.approx(np.array([[0] * 3, [1] * 3]))
@@ -170,7 +171,9 @@ def test_beliefs_equal_a_sum_over_all_matchings_on_a_tree():
         if all(a[i] != a[j] and b[i] != b[j] for i, j in permutations(links, 2)):
             total += odds[links].prod()
             held[links] += odds[links].prod()
-    assert expit(believe(log_ratio, a, b, (3, 3), 1.5).log_odds) == pytest.approx(held / total)
+    assert expit(propagate_beliefs(log_ratio, a, b, (3, 3), 1.5).log_odds) == pytest.approx(
+        held / total
+    )
 
 
 def test_the_reasons_for_a_sure_link_speak_for_it(linked):

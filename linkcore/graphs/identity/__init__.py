@@ -1,1 +1,1 @@
-"""Whose graph has a shape of its own."""
+"""Identifiability: whose graph is isomorphic to nobody else's."""

@@ -21,7 +21,7 @@ DEFAULT_MAX_N = 25
 LARGEST_MAX_N = 1000
 DIRECTED_SHAPES = (1, 3, 16, 218, 9608, 1_540_944, 882_033_440)
 UNDIRECTED_SHAPES = (1, 2, 4, 11, 34, 156, 1044, 12_346, 274_668, 12_005_168, 1_018_997_864)
-"""The graphs on 1, 2, 3… unlabelled nodes."""
+"""The numbers of graphs on 1, 2, 3… unlabelled nodes."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,13 +45,15 @@ def _refined(graphs: Graphs, rounds: int) -> Ints:
 
 
 def _node_order(graphs: Graphs, colours: Ints) -> Ints:
-    """A position for each node in its graph, which nearly always depends on the shape alone.
+    """A nearly canonical position for each node in its graph, by individualisation and refinement.
 
-    Whenever refinement stops telling a graph's nodes apart, one of the first tie is singled out.
+    Whenever refinement stops splitting a graph's colours, one node of the first tied colour gets a
+    new colour.
     """
     edges, owner = graphs.unweighted(), graphs.owner
     ties_before = np.full(len(graphs), -1)
     for _ in range(2 * int(graphs.sizes.max()) + 1):
+        # Sort by graph, and then by the top 36 bits of the colour.
         keys = (owner << 36) | (colours >> np.uint64(28)).astype(np.int64)
         order = np.argsort(keys)
         tied = order[np.flatnonzero(np.diff(keys[order]) == 0)]

@@ -22,6 +22,7 @@ GRAKEL_MOST_GRAPHS = 2000
 """grakel holds each node in Python dictionaries, and its time grows with the square of the graphs.
 Larger populations use the feature maps."""
 _VOCABULARY = 512
+"""The most substructures that are embedded, or held in a dense matrix."""
 _DIMENSIONS = 64
 _DENSE_CELLS = 30_000_000
 _PEOPLE_FOR_CO_OCCURRENCE = 10_000
@@ -31,6 +32,7 @@ _PEOPLE_FOR_CO_OCCURRENCE = 10_000
 class Kernel:
     label: str
     story: str
+    """What the kernel does, as a phrase that follows its name."""
     counts: Callable[[Graphs], csr_array] | None = None
     deep: bool = False
     in_grakel: bool = False
@@ -86,7 +88,7 @@ def kernel_named(name: str) -> Kernel:
 
 
 def has_grakel() -> bool:
-    """It has no build for Python 3.13 or later."""
+    """Whether grakel is installed. It has no build for Python 3.13 or later."""
     return find_spec("grakel") is not None
 
 
@@ -122,7 +124,7 @@ def compare_graphs(
 
 
 def _cosines(features: Any, people: int) -> Similarity:
-    """The first `people` rows against the rest. A graph with no features is like no other."""
+    """Cosine similarities of the first `people` rows to the rest. A row of zeros scores 0."""
     lengths = np.sqrt((features * features).sum(axis=1))
     features = diags_array(1 / np.where(lengths > 0, lengths, 1)) @ features
     if isinstance(features, np.ndarray):
@@ -148,10 +150,10 @@ def _commonest(counts: csr_array, most: int) -> Any:
 
 @on_one_blas_thread
 def _embed(counts: csr_array) -> Floats:
-    """φE, where M = EEᵀ says how alike two substructures are.
+    """Embed the counts φ as φE, so that dot products give the deep kernel φᵀMφ with M = EEᵀ.
 
     A substructure's row of E is its positive pointwise mutual information with the others, from
-    their presence in the same graphs, cut down by SVD and scaled to length 1.
+    their presence in the same graphs. It is reduced by SVD and scaled to length 1.
     """
     counts = counts[:, _commonest(counts, _VOCABULARY)]
     if not counts.nnz:
@@ -159,7 +161,7 @@ def _embed(counts: csr_array) -> Floats:
     sample = counts[:: -(-counts.shape[0] // _PEOPLE_FOR_CO_OCCURRENCE)]
     present = (sample.toarray() > 0).astype(float)
     together = present.T @ present
-    # One more graph than there are, so that what every graph holds still resembles itself.
+    # Without the + 1, a substructure that is in every graph would get a row of zeros.
     expected = np.outer(together.diagonal(), together.diagonal()) / (len(present) + 1)
     information = np.log(np.maximum(together / np.maximum(expected, 1e-9), 1))
     values, vectors = np.linalg.eigh(information)

@@ -57,9 +57,9 @@ class Ranks:
 
     @cached_property
     def privacy_loss(self) -> Floats:
-        """The attacker's belief in the right candidate over a blind guess's, less 1.
+        """The attacker's posterior for the right candidate divided by its prior, minus 1.
 
-        Belief is proportional to 1/rank. Rank 54 of 1,500 gives 2.52.
+        The posterior is proportional to 1/rank. Rank 54 of 1,500 gives 2.52.
         """
         harmonic = np.r_[0, np.cumsum(1 / np.arange(1, self.candidates + 1))]
         belief = (harmonic[self.ahead + self.tied] - harmonic[self.ahead]) / harmonic[-1]

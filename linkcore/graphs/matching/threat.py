@@ -1,4 +1,4 @@
-"""Privacy loss: an attacker who knows whose some graphs are must name the owners of others."""
+"""Privacy loss: the attacker knows the owners of some graphs, and must identify other graphs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,11 @@ _VARIATIONS: dict[str, tuple[float, ...]] = {
 
 @dataclass(frozen=True, eq=False)
 class Threat:
-    """Everyone in `known` is a candidate. The truth's `a` are known people and its `b` hidden."""
+    """What the attacker holds (`known`), and what is released without ids (`hidden`).
+
+    Everyone in `known` is a candidate. The truth's `a` are people of `known`, and its `b` of
+    `hidden`.
+    """
 
     known: Walks
     hidden: Walks
@@ -59,8 +63,11 @@ def two_file_threat(a: Records, b: Records, truth: Truth, cell_m: float) -> Thre
 
 
 def _targets(known: Ints, hidden: Ints, seed: int) -> Truth:
-    """Ranking everyone takes the square of the people, so large files get a random sample of
-    targets. Each is still ranked among all the candidates, so no rate is biased."""
+    """The true pairs to rank: all of them, or a random sample of `MOST_TARGETS`.
+
+    Ranking everyone takes quadratic time. Each target is still ranked among all candidates, so no
+    rate is biased.
+    """
     chosen = np.sort(np.random.default_rng([seed, 1]).permutation(len(known))[:MOST_TARGETS])
     notice = (
         f"Privacy loss is for {len(chosen):,} of {len(known):,} people, drawn at random and each "

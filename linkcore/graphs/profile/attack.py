@@ -1,9 +1,9 @@
-"""The profile attack: recognise people by the habits that their weighted graphs show.
+"""The profile attack: recognise people by the traits of their weighted graphs.
 
-The attacker has two sets of graphs and no idea who is who. They know from other people's records
-which traits of a graph last, and they learn more from these graphs: they draw a walk that fits a
-graph, cut it in two, and see which traits of one part pick out the other. No place, time, label or
-true pair is used.
+The attacker has two sets of graphs and no true pairs. A shipped network, fitted on other people,
+embeds each graph's traits. A second network is trained on the graphs at hand: a random walk is
+drawn from each graph and cut in two, and the two parts form a training pair. No place, time or
+label is used.
 """
 
 import numpy as np
@@ -28,9 +28,9 @@ from linkcore.graphs.visits import SPLIT_BETWEEN
 from linkcore.graphs.walks import rank_places
 
 _GRAPHS_AT_ONCE = 4000
-_REHEARSED_PAIRS, _REHEARSED_MOVES, _MOST_REHEARSALS = 10_000, 1_500_000, 12
+_TRAINING_PAIRS, _TRAINING_MOVES, _MOST_WALKS_PER_GRAPH = 10_000, 1_500_000, 12
 _FITTED_WEIGHT, _LEARNT_WEIGHT = 0.7, 0.4
-"""Of the squared distances under the shipped network, and under the one learnt on these graphs."""
+"""The weights of the squared distances under the shipped network and under the second one."""
 _SAMPLE = 2000
 _BALANCING_ROUNDS = 10
 
@@ -39,10 +39,10 @@ _BALANCING_ROUNDS = 10
 def compare_profiles(
     people: Graphs, candidates: Graphs, seed: int = 0, fitted: Network | None = None
 ) -> Similarity:
-    """The log-odds that each candidate is each person, give or take a constant for the person."""
+    """The log-odds that each candidate is each person, up to a constant for each person."""
     rng, fitted = np.random.default_rng(seed), fitted or load_profile_weights()
     (a, sample_a, pool_a), (b, sample_b, pool_b) = _describe(people), _describe(candidates)
-    early, late = _rehearse(side_by_side(pool_a, pool_b), rng)
+    early, late = _simulate_training_pairs(side_by_side(pool_a, pool_b), rng)
     embedding = learn_embedding(standardised(early), standardised(late), rng)
     # Each side has its own scale, since one may be recorded more thinly than the other.
     left, right = (
@@ -57,16 +57,19 @@ def compare_profiles(
     )
 
     a, b = np.split(standardised(np.vstack([a, b])), [len(a)])
-    if weight := _weight_of_copying(a[sample_a], b):
+    if weight := _raw_trait_weight(a[sample_a], b):
         left, right = np.hstack([left, weight * a]), np.hstack([right, weight * b])
 
-    bias = _balance(left[sample_a], right, sample_b)
+    bias = _sinkhorn_bias(left[sample_a], right, sample_b)
     left, right = np.column_stack([left, np.ones(len(left))]), np.column_stack([right, bias])
     return Similarity(lambda rows: left[rows] @ right.T, len(candidates), tolerance=1e-7)
 
 
 def _describe(graphs: Graphs) -> tuple[Floats, np.ndarray, Graphs]:
-    """Everybody's traits, a sample of people that owes nothing to their order, and its graphs."""
+    """Everybody's traits, a sample of people, and some of that sample's graphs for training.
+
+    The sample is chosen by the graphs' fingerprints, so the order of people does not matter.
+    """
 
     def describe(first: int) -> tuple[Floats, np.ndarray]:
         block = graphs.take(np.arange(first, min(first + _GRAPHS_AT_ONCE, len(graphs))))
@@ -74,18 +77,18 @@ def _describe(graphs: Graphs) -> tuple[Floats, np.ndarray, Graphs]:
         return measure_traits(block), graph_fingerprints(block)
 
     blocks = map_blocks(describe, range(0, len(graphs), _GRAPHS_AT_ONCE), "Measuring habits")
-    traits, prints = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-    sample = np.argsort(prints)[:: -(-len(graphs) // _SAMPLE)]
+    traits, fingerprints = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    sample = np.argsort(fingerprints)[:: -(-len(graphs) // _SAMPLE)]
     moves = int(graphs.sums(graphs.degrees(weighted=True))[sample].sum())
-    pool = sample[:: 1 + moves // _REHEARSED_MOVES]
+    pool = sample[:: 1 + moves // _TRAINING_MOVES]
     return traits, sample, by_weight_alone(graphs.take(pool))
 
 
-def _rehearse(graphs: Graphs, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The traits of the two parts of made-up records, several for each graph."""
+def _simulate_training_pairs(graphs: Graphs, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The traits of the earlier and the later part of random walks, several for each graph."""
     settings = GraphSettings(MOST_PLACES, graphs.directed, labelled=False)
 
-    def once(rng: np.random.Generator) -> list[Floats]:
+    def split_one_walk_each(rng: np.random.Generator) -> list[Floats]:
         node = draw_trails(graphs, rng)
         person = graphs.owner[node]
         lengths = np.bincount(person, minlength=len(graphs))
@@ -94,9 +97,11 @@ def _rehearse(graphs: Graphs, rng: np.random.Generator) -> tuple[Floats, Floats]
         parts = (rank_places(len(graphs), person[part], node[part]) for part in (early, ~early))
         return [measure_traits(by_weight_alone(build_graphs(part, settings))) for part in parts]
 
-    affordable = _REHEARSED_MOVES // (int(graphs.weights.data.sum()) + 1)
-    times = max(1, min(_REHEARSED_PAIRS // len(graphs), affordable, _MOST_REHEARSALS))
-    first, second = zip(*map_blocks(once, rng.spawn(times), "Rehearsing"), strict=True)
+    affordable = _TRAINING_MOVES // (int(graphs.weights.data.sum()) + 1)
+    times = max(1, min(_TRAINING_PAIRS // len(graphs), affordable, _MOST_WALKS_PER_GRAPH))
+    first, second = zip(
+        *map_blocks(split_one_walk_each, rng.spawn(times), "Drawing training pairs"), strict=True
+    )
     return np.vstack(first), np.vstack(second)
 
 
@@ -105,11 +110,12 @@ def _closeness(left: Floats, right: Floats) -> Floats:
     return left @ right.T - (left**2).sum(axis=1)[:, None] / 2 - (right**2).sum(axis=1) / 2
 
 
-def _weight_of_copying(sample: Floats, candidates: Floats) -> float:
-    """How much the traits' fine detail counts: nothing, unless the sides share their visits.
+def _raw_trait_weight(sample: Floats, candidates: Floats) -> float:
+    """The weight of the raw traits. It is 0 unless both sides hold the same visits.
 
-    If they do, a person's nearest candidate is far nearer than the next. Between two periods the
-    two are about as near, and the detail is noise.
+    If they do, a person's nearest candidate is far nearer than the next, and exact values identify
+    them. Between two periods the two candidates are about as near, and exact values are noise. The
+    weight is positive once the median ratio of the two squared distances is under 2/3.
     """
     if len(candidates) < 2:
         return 0.0
@@ -123,10 +129,10 @@ def _weight_of_copying(sample: Floats, candidates: Floats) -> float:
     return float(np.sqrt(max(1 / ratio - 1.5, 0) * 10 / np.median(following[distinct])))
 
 
-def _balance(left: Floats, right: Floats, sample: np.ndarray) -> Floats:
-    """What to add to each candidate's inner product, so that none is everybody's favourite.
+def _sinkhorn_bias(left: Floats, right: Floats, sample: np.ndarray) -> Floats:
+    """A bias for each candidate's inner product, so that no candidate is close to everyone.
 
-    Sinkhorn's scaling gives every candidate the same total belief. It is fitted on a sample.
+    Sinkhorn scaling gives every candidate the same total probability. It is fitted on a sample.
     """
 
     def odds(scores: Floats) -> Floats:

@@ -11,11 +11,11 @@ _HIDDEN, _DIMENSIONS = 96, 24
 _STEPS, _BATCH = 200, 256
 _RATE, _DECAY = 0.01, 0.2
 _JITTER = 0.3
-"""Noise added to the traits in training. Real habits drift, and rehearsed ones do not."""
+"""Noise added in training. Real habits drift, and those of simulated walks do not."""
 
 
 def learn_embedding(first: Floats, second: Floats, rng: np.random.Generator) -> Network:
-    """A small network under which row i of `first` picks out row i of `second`.
+    """Train a network that embeds row i of `first` nearest to row i of `second`.
 
     Traits must be standardised.
     """
@@ -34,22 +34,27 @@ def learn_embedding(first: Floats, second: Floats, rng: np.random.Generator) -> 
 
 
 def fit_embedding(network: Network, batches: Iterable[Floats], rates: Floats, decay: float) -> None:
-    """Change the network so that each row of a batch's first half picks out its row of the second.
+    """Train the network in place with a contrastive loss.
 
-    A candidate's log-odds are minus half its squared distance.
+    Row i of a batch's first half is paired with row i of its second half. A candidate's log-odds
+    are minus half its squared distance.
     """
-    network.layers[-1][:] *= 0.4
+    network.layers[-1][:] *= 0.4  # small distances at first, so that the softmax is soft
     adam = Adam(network.layers, decay)
     for batch, rate in zip(batches, rates, strict=True):
         values = network.activations(batch)
-        adam.step(network.gradients(values, _slope(*np.split(values[-1], 2)))[0], float(rate))
+        adam.step(
+            network.gradients(values, _loss_gradient(*np.split(values[-1], 2)))[0], float(rate)
+        )
 
 
-def _slope(asking: Floats, offered: Floats) -> Floats:
+def _loss_gradient(queries: Floats, candidates: Floats) -> Floats:
     """The gradient of the cross-entropy at both sets of points."""
-    scores = asking @ offered.T - (offered * offered).sum(axis=1) / 2
+    scores = queries @ candidates.T - (candidates * candidates).sum(axis=1) / 2
     # The floor keeps out subnormal numbers, on which the processor is many times slower.
     error = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
     error /= error.sum(axis=1, keepdims=True)
     error[np.diag_indices(len(error))] -= 1
-    return np.vstack([error @ offered, error.T @ asking - error.sum(axis=0)[:, None] * offered])
+    return np.vstack(
+        [error @ candidates, error.T @ queries - error.sum(axis=0)[:, None] * candidates]
+    )

@@ -14,7 +14,9 @@ from linkcore.graphs.networks import Graphs
 _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 """Places are grouped by rank: the first, the second, … the 5th and 6th, the 7th to 9th, and on."""
 _HUB_BANDS = np.array([1, 2, 3, 5, 10])
+"""A coarser grouping by rank. The traits call each of these groups a hub."""
 _EDGE_BANDS = np.array([1, 2, 3, 4, 6, 9])
+"""The same for edges, heaviest first."""
 _STEPS_FROM_HUB, _ROW_LENGTHS = 5, (3, 4, 6)
 _HUBS = range(len(_HUB_BANDS) + 1)
 NAMES = [
@@ -71,7 +73,7 @@ def graph_fingerprints(graphs: Graphs) -> Ints:
 
 
 def _visits(graphs: Graphs) -> Ints:
-    """Each visit has a move in and a move out, but for a walk's first and last."""
+    """Each node's visits, estimated as half its moves in and out."""
     return np.maximum((graphs.degrees(weighted=True) + 1) // 2, 1)
 
 
@@ -136,7 +138,7 @@ def _of_moves(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
 
 
 def _of_paths(graphs: Graphs, visits: Ints) -> list[Floats]:
-    """How round trips are shaped: short loops, long tours, and rows of places never seen again."""
+    """Degrees and triangles by hub, distances from the busiest place, and chains of rare places."""
     rank, edges = positions_within(graphs.sizes), graphs.weights.sign().astype(np.float32)
     hub = np.searchsorted(_HUB_BANDS, rank, "right")
     triangles = ((edges @ edges) * edges.T).sum(axis=1)

@@ -17,7 +17,7 @@ FEATURES = {"embedding": [*NAMES, *(f"{name}, among everyone" for name in NAMES)
 
 
 def network_inputs(traits: Floats) -> Floats:
-    """Each trait as it is, and as it compares with the rest of these people's."""
+    """The raw traits, and then the same traits standardised among these people."""
     return np.hstack([traits, standardised(traits)], dtype=np.float32)
 
 

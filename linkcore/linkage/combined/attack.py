@@ -1,4 +1,4 @@
-"""Puts the steps of the combined attack together."""
+"""Runs the steps of the combined attack. The package's docstring lists them."""
 
 from dataclasses import dataclass, field, replace
 
@@ -11,19 +11,19 @@ from linkcore.core.blas import on_one_blas_thread
 from linkcore.core.network import Network
 from linkcore.core.parallel import report_progress
 from linkcore.core.runs import lead_over_rivals
-from linkcore.linkage.combined.adaptation import final_log_odds, form_opinion
+from linkcore.linkage.combined.adaptation import adapt_to_files, final_log_odds
 from linkcore.linkage.combined.candidates import find_candidates
 from linkcore.linkage.combined.clock import find_offset
-from linkcore.linkage.combined.events import corrections
-from linkcore.linkage.combined.features import Describer
-from linkcore.linkage.combined.no_habits import (
-    averaged_with,
+from linkcore.linkage.combined.events.model import corrections
+from linkcore.linkage.combined.features import FeatureBuilder
+from linkcore.linkage.combined.poisson_mixture import (
+    add_poisson_candidates,
+    average_with_poisson,
     poisson_if_it_fits,
-    with_its_candidates,
 )
 from linkcore.linkage.combined.reasons import reasons
+from linkcore.linkage.combined.scoring import Candidates, corrected, prune, score_candidates
 from linkcore.linkage.combined.traces import TracePair, trace_pair
-from linkcore.linkage.combined.weighing import Candidates, corrected, narrow, score_candidates
 from linkcore.linkage.combined.weights import Weights, load_weights
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
@@ -52,11 +52,11 @@ class CombinedModel:
 def combined(
     first: Records, second: Records, settings: LinkSettings, weights: Weights | None = None
 ) -> Linkage:
-    """The attacker weighs all that two accounts share, and all that sets them apart.
+    """Link accounts by the evidence for and against each pair, allowing for people in one file.
 
-    They know how one person's two accounts usually look, learn how they look in these two files,
-    and allow for people who are in only one. A probability is the attacker's own estimate. It is
-    not a guarantee, least of all on data unlike any that the weights were fitted on.
+    The attacker has weights that were fitted on other data, and adapts them to these two files. A
+    probability is the attacker's own estimate. It may be wrong, especially on data unlike any that
+    the weights were fitted on.
     """
     weights = weights or load_weights()
     traces = trace_pair(first, second, settings.seed)
@@ -65,23 +65,23 @@ def combined(
         second = offset.correct(second)
         traces = trace_pair(first, second, settings.seed)
     poisson = poisson_if_it_fits(first, second, settings.seed)
-    a, b, rank = with_its_candidates(poisson, *find_candidates(traces))
+    a, b, rank = add_poisson_candidates(poisson, *find_candidates(traces))
     nothing = np.zeros(0)
     model = CombinedModel(0.0, traces, (a, b), weights.pair, (a, b, nothing))
     if len(a) == 0:
         return Linkage("combined", first, second, a, b, nothing, nothing, model, nothing, offset)
 
-    describer = Describer.of(traces)
-    found = score_candidates(describer, weights.pair, a, b, rank)
+    builder = FeatureBuilder.of(traces)
+    found = score_candidates(builder, weights.pair, a, b, rank)
     model = replace(model, scored=(found.a, found.b, found.log_ratio))
-    found, doubtful = narrow(found, averaged_with(poisson, found).hopeful_log_odds())
+    found, doubtful = prune(found, average_with_poisson(poisson, found).log_odds_at_wide_overlap())
     pairs = found.a[doubtful], found.b[doubtful], found.log_ratio[doubtful]
-    found = corrected(found, doubtful, corrections(describer, weights.events, *pairs))
-    found = averaged_with(poisson, found)
+    found = corrected(found, doubtful, corrections(builder, weights.events, *pairs))
+    found = average_with_poisson(poisson, found)
     report_progress("Weighing the evidence", 0.5)
-    opinion = form_opinion(found)
+    adaptation = adapt_to_files(found)
     report_progress("Weighing the evidence", 0.8)
-    log_odds = final_log_odds(found, opinion, weights.adapting).round(4)
+    log_odds = final_log_odds(found, adaptation, weights.adapting).round(4)
 
     links = _likeliest_links(found, log_odds, traces.tie_keys)
     return Linkage(
@@ -107,16 +107,16 @@ def eccentricities(person: Ints, log_odds: Floats) -> Floats:
 
 
 def _likeliest_links(found: Candidates, log_odds: Floats, tie_keys: tuple[Ints, Ints]) -> Ints:
-    """Pairs from the most probable down, passing over those with a person who is already linked."""
+    """A greedy one-to-one matching, from the most probable pair down."""
     ties = tie_keys[1][found.b], tie_keys[0][found.a]
     order = np.lexsort((*ties, -found.log_ratio.round(3), -log_odds))
     taken, is_link = np.zeros((2, max(found.people)), bool), np.zeros(len(order), bool)
-    _take_in_turn(found.a[order], found.b[order], taken, is_link)
+    _match_greedily(found.a[order], found.b[order], taken, is_link)
     return order[is_link]
 
 
 @compiled_in_place
-def _take_in_turn(a: Ints, b: Ints, taken: Flags, is_link: Flags) -> None:
+def _match_greedily(a: Ints, b: Ints, taken: Flags, is_link: Flags) -> None:
     for pair in range(len(a)):
         if not (taken[0, a[pair]] or taken[1, b[pair]]):
             taken[0, a[pair]] = taken[1, b[pair]] = is_link[pair] = True

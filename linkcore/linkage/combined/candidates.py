@@ -22,12 +22,16 @@ _HABITS: Sequence[Cell] = [(size_m, None) for size_m in (120, 500, 2500, 12_000,
 _MEETINGS: Sequence[Cell] = [(300, 1), (1500, 6), (8000, 48), (40_000, 480)]
 _ROUTES: Sequence[Cell] = [(400, 1 / 20), (1200, 1 / 8), (3500, 1 / 3)]
 _LONGEST_LEG_H, _LEAST_MOVING = 0.75, 0.45
+"""A leg joins two events at most this far apart in time. Routes are indexed only if at least this
+share of one file's events start a leg."""
 _PAIR_BUDGET = 500_000
+"""Divided by the number of people, it gives the length of each list of candidates."""
 _LEAST_WORK, _WORK_PER_PERSON = 1e8, 2500
+"""The budget of one index, in products of two entries."""
 
 
 def find_candidates(traces: TracePair, most: int = MOST_CANDIDATES) -> tuple[Ints, Ints, Ints]:
-    """Pairs that an index finds alike: the two people, and the pair's best rank on any list."""
+    """The candidate pairs: the person in each file, and the best rank that any index gives them."""
     keep = int(np.clip(_PAIR_BUDGET / sum(traces.people), 6, most))
     width, keys = np.int64(traces.people[1]), []
     for (first, second), length in _indexes(traces, keep):
@@ -41,11 +45,12 @@ def find_candidates(traces: TracePair, most: int = MOST_CANDIDATES) -> tuple[Int
 
 
 def _indexes(traces: TracePair, keep: int) -> Iterator[tuple[Vectors, int]]:
+    """The vectors of each index, and how many candidates to take from it for each person."""
     yield vectors(traces, _HABITS[: 1 if traces.by_place else None]), keep
     yield vectors(traces, _MEETINGS), keep // 2
     moving = max(_opens_leg(side.events).mean() for side in traces.sides)
     if moving >= _LEAST_MOVING and not traces.by_place:
-        yield vectors(traces, _ROUTES, _passages), keep // 2
+        yield vectors(traces, _ROUTES, _route_cells), keep // 2
 
 
 def most_similar(
@@ -60,7 +65,7 @@ def most_similar(
     return row, ranked[row, rank].astype(np.int64), rank
 
 
-def _visits(traces: TracePair, cell: Cell) -> list[csr_array]:
+def _record_cells(traces: TracePair, cell: Cell) -> list[csr_array]:
     """The cells of each person's records."""
     size_m, hours = cell
     places, events = [side.places for side in traces.sides], traces.events
@@ -74,7 +79,7 @@ def _visits(traces: TracePair, cell: Cell) -> list[csr_array]:
     ]
 
 
-def _passages(traces: TracePair, cell: Cell) -> list[csr_array]:
+def _route_cells(traces: TracePair, cell: Cell) -> list[csr_array]:
     """The cells of each person's records, and of the straight lines from each to the next."""
     (size_m, hours), degrees = cell, traces.spots.degrees
     assert hours is not None and degrees is not None
@@ -100,7 +105,7 @@ def _passages(traces: TracePair, cell: Cell) -> list[csr_array]:
 
 
 def _opens_leg(events: Events) -> Flags:
-    """Whether the person's next event is soon enough for the way there to be guessed."""
+    """Whether the person's next event is soon enough to interpolate the route to it."""
     gap = np.diff(events.hour)
     return np.append(
         (gap > 0) & (gap <= _LONGEST_LEG_H) & ~np.diff(owners(events.starts)).astype(bool), False
@@ -110,9 +115,12 @@ def _opens_leg(events: Events) -> Flags:
 def vectors(
     traces: TracePair,
     cells: Sequence[Cell],
-    occupancy: Callable[[TracePair, Cell], list[csr_array]] = _visits,
+    occupancy: Callable[[TracePair, Cell], list[csr_array]] = _record_cells,
 ) -> Vectors:
-    """For each file, a unit vector over cells for each person, which stresses rare cells."""
+    """For each file, a TF-IDF vector of length 1 over cells for each person.
+
+    Cells that only one file has count towards the length, and are then dropped.
+    """
     blocks = map_blocks(partial(occupancy, traces), cells, "Finding candidates")
     a, b = (hstack(side, format="csr") for side in zip(*blocks, strict=True))
     in_a, in_b = entries_per_column(a), entries_per_column(b)

@@ -19,13 +19,18 @@ _LAGS_H = np.arange(-_REACH_H / _STEP_H, _REACH_H / _STEP_H + 1) * _STEP_H
 _USUAL_DELAY_H = 0.1
 """People use one service minutes after another, so a lag this small says nothing of clocks."""
 _GREATEST_H = 24.25
-_PROBE_CELLS: list[Cell] = [(150, None), (2500, None), (500, 120), (10_000, 120)]
-"""Too coarse in time for the offset to matter to who is paired."""
+"""The greatest offset that is sought."""
+_PAIRING_CELLS: list[Cell] = [(150, None), (2500, None), (500, 120), (10_000, 120)]
+"""The cells by which people are paired. They are so coarse in time that no offset matters."""
 _MOST_PAIRS, _MOST_EVENTS, _MOST_LAGS = 2000, 150_000, 600_000
 _SUMMER_TIME_ZONES = ("America/New_York", "Europe/Berlin", "Australia/Sydney")
-_CONVINCING = 4.0
-"""Standard errors by which an offset must beat none."""
-_CONVINCING_SUMMER = 2.5
+"""One zone for each common calendar of summer time."""
+_LEAST_Z = 4.0
+"""By how many standard errors an offset must fit better than no offset."""
+_LEAST_SUMMER_Z = 2.5
+"""The same for an offset that changes with summer time, against a constant one."""
+_SMOOTHING = np.exp(-np.abs(np.arange(-18, 19)) * _STEP_H / 0.4)
+"""Spreads a coincidence over nearby lags. It falls by a factor of e every 0.4 hours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,35 +81,34 @@ def _in_summer(hours: Floats, zone: str | None) -> Floats:
 
 
 def find_offset(traces: TracePair) -> ClockOffset:
-    """Pair people by habit, and see at what lag they are most often in one unusual place.
+    """Pair people by their places, and find the lag at which they most often visit the same one.
 
-    A lag is accepted if it beats no lag, and beats the same time of day a day away, which rules
-    out services that are merely used at different hours.
+    The lag must fit better than no lag, and better than the lag 24 hours away. The second test
+    rules out services that are merely used at different times of day.
     """
     pair, hour, lag_h, weight = _lags(traces)
     if len(pair) == 0:
         return ClockOffset()
 
     def support(shift_h: Floats | float) -> Floats:
-        """Each pair's evidence for each lag. The root stops a few pairs from deciding."""
+        """Each pair's evidence for each lag. The square root limits the weight of any one pair."""
         step = np.rint((lag_h - shift_h + _REACH_H) / _STEP_H).astype(int)
         inside = (step >= 0) & (step < len(_LAGS_H))
         cells = (pair * len(_LAGS_H) + step)[inside]
         counts = np.bincount(cells, weight[inside], (pair[-1] + 1) * len(_LAGS_H))
-        near = np.exp(-np.abs(np.arange(-18, 19)) * _STEP_H / 0.4)
-        return np.sqrt(convolve1d(counts.reshape(-1, len(_LAGS_H)), near) + 0.25) - 0.5
+        return np.sqrt(convolve1d(counts.reshape(-1, len(_LAGS_H)), _SMOOTHING) + 0.25) - 0.5
 
-    plain = support(0.0)
-    found = ClockOffset(coincidences=plain.sum(axis=0))
-    level = plain[:, _step(0)]
-    best, peak = plain, _peak(plain)
+    constant = support(0.0)
+    found = ClockOffset(coincidences=constant.sum(axis=0))
+    at_zero = constant[:, _step(0)]
+    best, peak = constant, _peak(constant)
     for zone in _SUMMER_TIME_ZONES:
         summer = _in_summer(hour, zone)
         for sign in (1.0, -1.0) if np.ptp(summer) else ():
             trial = support(sign * summer)
             gain = trial[:, _peak(trial)]
             better = gain.sum() > best[:, peak].sum()
-            if better and _z(gain - plain[:, _peak(plain)]) > _CONVINCING_SUMMER:
+            if better and _z(gain - constant[:, _peak(constant)]) > _LEAST_SUMMER_Z:
                 best, peak, found = (
                     trial,
                     _peak(trial),
@@ -112,13 +116,13 @@ def find_offset(traces: TracePair) -> ClockOffset:
                 )
 
     day_away = best[:, _step(_LAGS_H[peak] - np.copysign(24, _LAGS_H[peak]))]
-    if min(_z(best[:, peak] - level), _z(best[:, peak] - day_away)) < _CONVINCING:
+    if min(_z(best[:, peak] - at_zero), _z(best[:, peak] - day_away)) < _LEAST_Z:
         return ClockOffset(coincidences=found.coincidences)
     # Zones differ by quarters of an hour, so take one if the evidence cannot tell them apart.
     for unit_h in (1, 0.25, _STEP_H):
         hours = round(_LAGS_H[peak] / unit_h) * unit_h
         close = abs(hours - _LAGS_H[peak]) < _USUAL_DELAY_H
-        if close or _z(best[:, peak] - best[:, _step(hours)]) < _CONVINCING:
+        if close or _z(best[:, peak] - best[:, _step(hours)]) < _LEAST_Z:
             break
     return replace(found, hours=float(hours))
 
@@ -132,27 +136,34 @@ def _peak(support: Floats) -> int:
 
 
 def _z(differences: Floats) -> float:
+    """The z-score of a sum of paired differences, against a mean of 0."""
     return float(differences.sum() / np.sqrt(np.sum(differences**2) + 1e-9))
 
 
 def _lags(traces: TracePair) -> tuple[Ints, Floats, Floats, Floats]:
-    """For likely pairs' events near each other: the pair, the second's hour, the lag, a weight."""
+    """The coincidences of likely pairs: events that are close in space and at most `_REACH_H`
+    apart.
+
+    Returns each one's pair, its hour in the second file, its lag and its weight. A place weighs
+    less the more of the person's visits it has.
+    """
     (places, first), (_, second) = traces.sides
-    rows, columns = vectors(traces, _PROBE_CELLS)
+    rows, columns = vectors(traces, _PAIRING_CELLS)
     sample = np.flatnonzero(traces.tie_keys[0] < _MOST_PAIRS)
     tie_keys = traces.tie_keys[0][sample], traces.tie_keys[1]
     found, b, _ = most_similar(rows[sample], columns, tie_keys, 1)
     a = sample[found]
-    pair, ours = _evenly(first.starts[a], np.diff(first.starts)[a], _MOST_EVENTS)
+    pair, ours = _expand_thinned(first.starts[a], np.diff(first.starts)[a], _MOST_EVENTS)
 
+    # The people's times are laid end to end on one axis, so that one search serves all pairs.
     span = max(first.hour.max(), second.hour.max()) - min(first.hour.min(), second.hour.min())
     span += 2 * _REACH_H + 1
     moment, moments = b[pair] * span + first.hour[ours], owners(second.starts) * span + second.hour
     low, high = np.searchsorted(moments, [moment - _REACH_H, moment + _REACH_H])
     # Each event is compared with all of theirs or with none, so that every lag has the same chance.
-    asked = slice(None, None, 1 + (high - low).sum() // _MOST_LAGS)
-    event, theirs = expand_runs(low[asked], (high - low)[asked])
-    pair, ours = pair[asked][event], ours[asked][event]
+    sampled = slice(None, None, 1 + (high - low).sum() // _MOST_LAGS)
+    event, theirs = expand_runs(low[sampled], (high - low)[sampled])
+    pair, ours = pair[sampled][event], ours[sampled][event]
 
     distance2 = ((first.position[:, ours] - second.position[:, theirs]) ** 2).sum(axis=0)
     weight = sum(np.exp(-distance2 / reach_m**2) for reach_m in (150.0, 1500.0, 15_000.0))
@@ -162,7 +173,7 @@ def _lags(traces: TracePair) -> tuple[Ints, Floats, Floats, Floats]:
     return pair[near], hour, hour - first.hour[ours[near]], weight[near]
 
 
-def _evenly(starts: Ints, counts: Ints, most: int) -> tuple[Ints, Ints]:
+def _expand_thinned(starts: Ints, counts: Ints, most: int) -> tuple[Ints, Ints]:
     """`expand_runs`, with long runs thinned so that about `most` numbers are left."""
     every = 1 + counts * len(counts) // most
     run, step = expand_runs(np.zeros_like(starts), -(-counts // every))

@@ -1,4 +1,4 @@
-"""What the pair network reads: the evidence, with the context that gives it meaning."""
+"""The inputs of the pair network: a pair's evidence, and summaries of its accounts and files."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import numpy as np
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.parallel import map_blocks
 from linkcore.linkage.combined import evidence
+from linkcore.linkage.combined.distances import SCALE_NAMES, nearness
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
 
 _SUMMARY_SCALES = (1, 3, 5)
@@ -16,7 +17,7 @@ _SUMMARY = [
     "days",
     "period",
     "company",
-    *(f"{what} {evidence.SCALE_NAMES[k]}" for k in _SUMMARY_SCALES for what in ("areas", "rarity")),
+    *(f"{what} {SCALE_NAMES[k]}" for k in _SUMMARY_SCALES for what in ("areas", "rarity")),
 ]
 TIMING = ["days together", "days apart", "days between middles", "likeness of weeks"]
 FILE_CONTEXT = ["place ids", "same period", "zoom"]
@@ -29,30 +30,31 @@ NAMES = [
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """One file, with what is known of each account by itself."""
+class FileSummary:
+    """One file, with a summary of each account."""
 
     traces: Traces
-    nearness: Floats
-    """Of each person's places to their own visits."""
+    own_nearness: Floats
+    """The `nearness` of each person's frequent places to their own visits."""
     summary: Floats
-    """How many visits and places each person has, how varied and rare, and over how long."""
+    """A row of `_SUMMARY` for each person."""
     period_h: Floats
     """Each person's first, middle and last hour."""
     hours: Floats
     """Each person's share of events within about two hours of each hour of the day."""
     week: Floats
-    """The root of each person's share of events in each part of a weekday and of a weekend day."""
+    """The square root of each person's share of events in each three hours of a weekday, and then
+    of a weekend day."""
 
     @classmethod
-    def of(cls, traces: Traces) -> "Side":
+    def of(cls, traces: Traces) -> "FileSummary":
         places, events = traces
         everyone, first, last = (
             np.arange(len(events.starts) - 1),
             events.starts[:-1],
             events.starts[1:],
         )
-        near = evidence.nearness(places, everyone, places, everyone)[1]
+        near = nearness(places, everyone, places, everyone)[1]
         period = events.hour[np.stack([first, (first + last) // 2, last - 1], 1)]
         columns = [
             last - first,
@@ -66,7 +68,8 @@ class Side:
                 columns.append(np.add.reduceat(places.share * value, places.starts[:-1]))
 
         day, hour = np.divmod(np.floor(events.hour).astype(np.int64), 24)
-        shares = by_person(events.starts, hour + 24 * ((day + 3) % 7 >= 5), events.weight, 48)
+        is_weekend = (day + 3) % 7 >= 5  # 1 January 1970 was a Thursday
+        shares = by_person(events.starts, hour + 24 * is_weekend, events.weight, 48)
         shares = (shares.toarray() / shares.sum(axis=1)[:, None]).astype(np.float32)
         daily = shares[:, :24] + shares[:, 24:]
         hours = np.sum([np.roll(daily, h, axis=1) * (1 - abs(h) / 3) for h in range(-2, 3)], axis=0)
@@ -83,31 +86,33 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Describer:
+class FeatureBuilder:
+    """Computes the features of any pairs of people from two files."""
+
     traces: TracePair
-    sides: tuple[Side, Side]
+    sides: tuple[FileSummary, FileSummary]
     context: Floats
     """The values of `FILE_CONTEXT`."""
 
     @classmethod
-    def of(cls, traces: TracePair) -> "Describer":
-        first, second = map_blocks(Side.of, traces.sides, "Tracing")
+    def of(cls, traces: TracePair) -> "FeatureBuilder":
+        first, second = map_blocks(FileSummary.of, traces.sides, "Summarising accounts")
         context = traces.by_place, 10 * traces.same_period, traces.spots.zoom - 1
         return cls(traces, (first, second), np.array(context, np.float32))
 
-    def busier_first(self, a: Ints, b: Ints) -> np.ndarray:
-        """Which pairs to turn round, so that the quieter account leads in either order of files."""
+    def is_first_busier(self, a: Ints, b: Ints) -> np.ndarray:
+        """Which pairs to swap so that the quiet account comes first, whichever file it is in."""
         return self.sides[0].event_counts[a] > self.sides[1].event_counts[b]
 
     def features(self, a: Ints, b: Ints) -> Floats:
         """A row of `NAMES` for each pair."""
-        (first, second), swap = self.sides, self.busier_first(a, b)
+        (first, second), swap = self.sides, self.is_first_busier(a, b)
         rows = np.empty((len(a), len(NAMES)), np.float32)
         rows[~swap] = self._features(first, second, a[~swap], b[~swap])
         rows[swap] = self._features(second, first, b[swap], a[swap])
         return np.log1p(np.maximum(rows, 0, out=rows), out=rows)
 
-    def _features(self, quiet: Side, busy: Side, a: Ints, b: Ints) -> Floats:
+    def _features(self, quiet: FileSummary, busy: FileSummary, a: Ints, b: Ints) -> Floats:
         ours, theirs = quiet.period_h[a] / 24, busy.period_h[b] / 24
         together = np.minimum(ours[:, 2], theirs[:, 2]) - np.maximum(ours[:, 0], theirs[:, 0])
         timing = [
@@ -118,7 +123,7 @@ class Describer:
         ]
         parts = [
             evidence.measure_pairs(
-                quiet.traces, busy.traces, (quiet.nearness, busy.nearness), a, b
+                quiet.traces, busy.traces, (quiet.own_nearness, busy.own_nearness), a, b
             ),
             quiet.summary[a],
             busy.summary[b],

@@ -9,7 +9,8 @@ import pandas as pd
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.network import Network
 from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.features import NAMES, TIMING, Describer
+from linkcore.linkage.combined.distances import SCALE_NAMES
+from linkcore.linkage.combined.features import NAMES, TIMING, FeatureBuilder
 from linkcore.linkage.combined.traces import TracePair, keep_people
 
 _MOST_RIVALS = 20
@@ -17,7 +18,7 @@ _EVENTS_AT_ONCE = 2_000_000
 
 
 def _habits(scales: slice, *others: str) -> list[str]:
-    endings = (*(f" {scale}" for scale in evidence.SCALE_NAMES[scales]), *others)
+    endings = (*(f" {scale}" for scale in SCALE_NAMES[scales]), *others)
     names = [name for name in evidence.HABITS if name.endswith(endings)]
     return [f"{whose}: {name}" for whose in ("quiet", "busy") for name in names]
 
@@ -39,8 +40,8 @@ def reasons(
 ) -> pd.DataFrame:
     """Each `reason`, what was `found`, and its `weight`.
 
-    The weights are Shapley values. They add up to the lead of this pair, in the pair network's log
-    likelihood ratio, over a pair with the average evidence of these two people's other candidates.
+    The weights are Shapley values of the pair network's log likelihood ratio. The baseline is the
+    average evidence of these two people's other candidates.
     """
     first, second = candidates
     rivals = np.flatnonzero((first == a) != (second == b))
@@ -48,7 +49,7 @@ def reasons(
     people_a, in_a = np.unique(np.append(a, first[rivals]), return_inverse=True)
     people_b, in_b = np.unique(np.append(b, second[rivals]), return_inverse=True)
     few = keep_people(traces, people_a, people_b)
-    features = Describer.of(few).features(in_a, in_b)
+    features = FeatureBuilder.of(few).features(in_a, in_b)
     usual = features[1:].mean(axis=0) if len(rivals) else np.zeros(features.shape[1], np.float32)
 
     columns = [np.flatnonzero(np.isin(NAMES, names)) for names in GROUPS.values()]
@@ -65,7 +66,11 @@ def reasons(
 
 
 def _explain_helpful_clashes(table: pd.DataFrame, are_fewer_than_usual: bool) -> None:
-    """A clash never speaks for a link. Having few does, and so does being active at once."""
+    """Keep a clash from being shown as a reason for a link.
+
+    If the pair clashes less than its rivals, say so. Otherwise the positive weight only shows that
+    both accounts were active at once, so it moves to that reason.
+    """
     row = list(GROUPS).index("Clashes")
     weights = table["weight"].to_numpy(copy=True)
     if weights[row] > 0 and are_fewer_than_usual:

@@ -11,23 +11,25 @@ from linkcore.records.binning import assign_places, coordinates, count_matrix
 from linkcore.records.space.areas import Grid
 from linkcore.records.table import Records
 
-MOST_PLACES = 320
-"""The spots that are kept for one person's habits."""
+MOST_FREQUENT_PLACES = 320
+"""The most spots that are kept as one person's frequent places."""
 FARTHEST_M = 3e6
-"""All greater distances are alike. Place ids are set further apart than this."""
+"""Distances are capped at this. Place ids get made-up positions that are further apart."""
 _SIZES_M = (20.0, 60.0, 180.0)
+"""Cell sizes. The first is used at which three quarters of each file's people keep all their
+spots."""
 _TOWN_RADIUS_M, _GREATEST_ZOOM = 2000.0, 20.0
 
 
 @dataclass(frozen=True, eq=False)
 class Spots:
     position: Floats
-    """x, y and z in magnified metres, as three rows."""
+    """x, y and z in metres times `zoom`, as three rows."""
     degrees: tuple[Floats, Floats] | None
     """Latitudes and longitudes. Place ids have none."""
     zoom: float = 1.0
-    """A building or a field is magnified to the size of a town, so that one ladder of distances
-    serves for all."""
+    """The factor that enlarges a small site to the size of a town, so that the same `SCALES_M` suit
+    both."""
 
     def __len__(self) -> int:
         return self.position.shape[1]
@@ -58,7 +60,7 @@ def find_spots(first: Records, second: Records) -> tuple[Spots, tuple[Ints, ...]
             np.diff(count_matrix(file, codes, places.count).indptr)
             for file, codes in zip(files, places.of_records, strict=True)
         ]
-        if max(np.quantile(each, 0.75) for each in counts) <= MOST_PLACES:
+        if max(np.quantile(each, 0.75) for each in counts) <= MOST_FREQUENT_PLACES:
             break
     degrees = np.asarray(places.lat), np.asarray(places.lon)
     position = (unit_vectors(*degrees) - centre).T * (EARTH_RADIUS_M * zoom)
@@ -66,7 +68,11 @@ def find_spots(first: Records, second: Records) -> tuple[Spots, tuple[Ints, ...]
 
 
 def _centre_and_zoom(files: tuple[Records, Records]) -> tuple[Floats, float]:
-    """From each person's first, middle and last record, which no order of rows can change."""
+    """The centre of both files as a unit vector, and the zoom.
+
+    They are estimated from each person's first, middle and last record, so the order of people does
+    not matter.
+    """
     parts = []
     for file in files:
         first, last = file.starts[:-1], file.starts[1:] - 1

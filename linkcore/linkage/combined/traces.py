@@ -1,4 +1,4 @@
-"""Each person as the combined attack sees them: the places they use, and when they were where."""
+"""Reduces each account to its frequent places, and its events in order of time."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from linkcore.core.arrays import Floats, Ints, entries_per_column
 from linkcore.core.hashing import scramble
 from linkcore.core.parallel import map_blocks, report_progress
 from linkcore.core.runs import expand_runs, opens_run, rank_within, starts_of
-from linkcore.linkage.combined.spots import MOST_PLACES, Spots, find_spots
+from linkcore.linkage.combined.spots import MOST_FREQUENT_PLACES, Spots, find_spots
 from linkcore.records.binning import number_pairs, number_values, tally
 from linkcore.records.build import take_rows
 from linkcore.records.table import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Records
@@ -19,13 +19,16 @@ from linkcore.records.tie_breaks import tie_break_keys
 SCALES_M = np.array([40, 150, 500, 1500, 5000, 20_000, 100_000, 600_000], np.float32)
 """The distances at which two positions are compared."""
 CELL_PER_SCALE = 1.5
+"""The crowd near a spot is counted in cells this many times as wide as the scale."""
 _GRID_SHIFTS = (0.13, 0.47, 0.81)
+"""Crowds are averaged over grids shifted by these shares of a cell, to soften the cell borders."""
 _FIX_US = 15 * SECOND_US
 _EVENT_US = 10 * MINUTE_US
 _COMPANY_M = 300.0
+"""People are in each other's company within one cell of this size and one slot of `_EVENT_US`."""
 
 
-class Places(NamedTuple):
+class FrequentPlaces(NamedTuple):
     """The spots that each person of one file uses most."""
 
     starts: Ints
@@ -33,7 +36,7 @@ class Places(NamedTuple):
     spot: Ints
     position: Floats
     share: Floats
-    """Of its person's visits, counting one visit a day."""
+    """The place's share of its person's visits, counting at most one visit a day."""
     crowd: Floats
     """For each place and scale, the share of the other file's visits that are near it."""
 
@@ -47,15 +50,16 @@ class Events(NamedTuple):
     place: Ints
     """The event's place. If its spot was not kept as a place, that of an event close in time."""
     hour: Floats
-    """Since 1970."""
+    """Hours since 1970."""
     weight: Floats
-    """Events of a busy day count for less each. The squares of a day's weights add up to 1."""
+    """1/√n for each of a person's n events on one day."""
     company: Floats
-    """The share of the other file's people, less one person, who were there in the same minutes."""
+    """The share of the other file's people who were there at the time. One person is not counted,
+    as they may be the partner."""
 
 
 class Traces(NamedTuple):
-    places: Places
+    places: FrequentPlaces
     events: Events
 
 
@@ -83,7 +87,9 @@ class TracePair:
 def trace_pair(first: Records, second: Records, seed: int) -> TracePair:
     files = _thinned(first), _thinned(second)
     spots, codes = find_spots(*files)
-    sides = map_blocks(lambda i: _traces(files[i], codes[i], spots), (0, 1), "Tracing")
+    sides = map_blocks(
+        lambda i: _traces(files[i], codes[i], spots), (0, 1), "Finding frequent places"
+    )
     places, events = zip(*sides, strict=True)
     a, b = (
         Traces(places[i]._replace(crowd=crowd), events[i]._replace(company=company))
@@ -111,29 +117,32 @@ def people_per_key(starts: Ints, keys: Ints, key_count: int) -> Ints:
 
 
 def _thinned(records: Records) -> Records:
-    """A fix every 15 seconds says all that more would. Records with equal times are all kept."""
+    """Keep a person's first record in each 15 seconds, and any that repeat the previous time."""
     kept = opens_run(records.person, records.time_us // _FIX_US) | ~opens_run(records.time_us)
     return records if kept.all() else take_rows(records, kept)
 
 
 def _traces(records: Records, spot: Ints, spots: Spots) -> Traces:
     person, time_us = records.person, records.time_us
+    # An event is an arrival, a departure, or the first record of a ten-minute slot.
     moved = opens_run(person, spot)
     leaving = np.append(moved[1:] & (np.diff(time_us) < _EVENT_US) & (np.diff(person) == 0), False)
     rows = moved | leaving | opens_run(time_us // _EVENT_US)
     person, spot, time_us = person[rows], spot[rows].astype(np.int32), time_us[rows]
     day = time_us // DAY_US
 
+    # A place is a person and a spot. `heads` has its first event, and `days` its days with one.
     order = np.argsort(person * np.int64(len(spots)) + spot, kind="stable")
     opens = opens_run(person[order], spot[order])
     heads, place = order[opens], np.empty(len(order), np.int32)
     place[order] = np.cumsum(opens) - 1
     days = np.bincount(place[order][opens | opens_run(day[order])])
 
+    # Keep the places with the most days. A hash of the spot breaks ties.
     kept = np.ones(len(heads), bool)
-    over = np.flatnonzero(np.bincount(person[heads])[person[heads]] > MOST_PLACES)
-    merit = days[over] + scramble(spot[heads[over]].astype(np.int64)) / 2.0**64
-    kept[over] = rank_within(person[heads[over]], -merit) < MOST_PLACES
+    over = np.flatnonzero(np.bincount(person[heads])[person[heads]] > MOST_FREQUENT_PLACES)
+    priority = days[over] + scramble(spot[heads[over]].astype(np.int64)) / 2.0**64
+    kept[over] = rank_within(person[heads[over]], -priority) < MOST_FREQUENT_PLACES
     if not kept.all():
         placed = np.flatnonzero(kept[place])
         before = np.maximum(np.cumsum(kept[place]) - 1, 0)
@@ -141,9 +150,9 @@ def _traces(records: Records, spot: Ints, spots: Spots) -> Traces:
         place = (np.cumsum(kept, dtype=np.int32) - 1)[place[placed[before]]]
         heads, days = heads[kept], days[kept]
 
-    outing = np.cumsum(opens_run(person, day)) - 1
+    person_day = np.cumsum(opens_run(person, day)) - 1
     everyone, not_yet = np.arange(records.people + 1), np.zeros(0, np.float32)
-    places = Places(
+    places = FrequentPlaces(
         np.searchsorted(person[heads], everyone),
         spot[heads],
         spots.position.take(spot[heads], axis=1),
@@ -156,13 +165,14 @@ def _traces(records: Records, spot: Ints, spots: Spots) -> Traces:
         spots.position.take(spot, axis=1),
         place,
         hour=time_us / HOUR_US,
-        weight=(np.bincount(outing) ** -0.5).astype(np.float32)[outing],
+        weight=(np.bincount(person_day) ** -0.5).astype(np.float32)[person_day],
         company=not_yet,
     )
     return Traces(places, events)
 
 
-def _crowds(places: tuple[Places, ...], spots: Spots) -> list[Floats]:
+def _crowds(places: tuple[FrequentPlaces, ...], spots: Spots) -> list[Floats]:
+    """`FrequentPlaces.crowd` for each file."""
     shares = [np.bincount(p.spot, p.share, len(spots)) / (len(p.starts) - 1) for p in places]
     near = np.zeros((2, len(SCALES_M), len(spots)), np.float32)
     for k, scale in enumerate(SCALES_M):
@@ -170,12 +180,13 @@ def _crowds(places: tuple[Places, ...], spots: Spots) -> list[Floats]:
         for shift in _GRID_SHIFTS:
             cell = spots.cells(CELL_PER_SCALE * float(scale), shift)
             near[:, k] += [np.bincount(cell, side)[cell] / len(_GRID_SHIFTS) for side in shares]
-    # One's own file tells a little about the other, and keeps every share above zero.
+    # A little of the person's own file is mixed in, so that no share is zero.
     blended = (near[::-1] + 0.1 * near) / 1.1
     return [np.ascontiguousarray(blended[i].T)[side.spot] for i, side in enumerate(places)]
 
 
 def _company(events: tuple[Events, ...], spots: Spots) -> list[Floats]:
+    """`Events.company` for each file."""
     codes, count = cells_at_times(events, spots, _COMPANY_M, _EVENT_US / HOUR_US)
     shares = []
     for side, code in zip(events, codes, strict=True):
@@ -204,7 +215,7 @@ def _same_period(first: Events, second: Events) -> float:
 
 
 def keep_people(traces: TracePair, people_a: Ints, people_b: Ints) -> TracePair:
-    """These people alone, given in order, as rare or as common as they are among everyone."""
+    """Only these people, given in ascending order. Crowds and company still count everyone."""
     first, second = _of_people(traces.sides[0], people_a), _of_people(traces.sides[1], people_b)
     tie_keys = traces.tie_keys[0][people_a], traces.tie_keys[1][people_b]
     return replace(traces, sides=(first, second), tie_keys=tie_keys)
@@ -218,7 +229,7 @@ def _of_people(side: Traces, people: Ints) -> Traces:
     places, events = side
     (place_starts, at), (event_starts, when) = rows_of(places.starts), rows_of(events.starts)
     return Traces(
-        Places(
+        FrequentPlaces(
             place_starts,
             places.spot[at],
             places.position.take(at, axis=1),

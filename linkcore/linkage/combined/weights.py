@@ -6,7 +6,8 @@ from pathlib import Path
 
 from linkcore.core.network import Network
 from linkcore.core.weights_file import load_networks, save_networks
-from linkcore.linkage.combined import adaptation, events, features
+from linkcore.linkage.combined import adaptation, features
+from linkcore.linkage.combined.events import model as events
 
 SHIPPED = Path(__file__).with_name("weights.npz")
 VERSION = 2
@@ -21,10 +22,10 @@ FEATURES = {
 @dataclass(frozen=True, eq=False)
 class Weights:
     pair: Network
-    """From a pair's features to the log of their likelihood ratio."""
+    """Maps a pair's features to its log likelihood ratio."""
     events: events.EventModel
     adapting: Network
-    """Corrects that ratio, given what the two files themselves show."""
+    """Corrects that ratio with what `adaptation` learnt from the two files."""
 
     def save(self, path: Path) -> None:
         networks = {
@@ -39,5 +40,5 @@ class Weights:
 @cache
 def load_weights(path: Path = SHIPPED) -> Weights:
     stored = load_networks(path, FEATURES, VERSION)
-    model = events.EventModel(stored["event"], stored["summed"])
-    return Weights(stored["pair"], model, stored["adapting"])
+    event_model = events.EventModel(stored["event"], stored["summed"])
+    return Weights(stored["pair"], event_model, stored["adapting"])

@@ -16,9 +16,10 @@ from scipy.sparse import csc_array, csr_array
 from linkcore.core.arrays import Floats, Ints, compiled
 
 _TIE_BREAK = 1e-8
+"""The most that is added to an item's worth, so that no two items are worth the same."""
 _MOST_STEPS = 80
-_PATIENCE = 3
-"""Searches may cross the whole graph this many times before prices are raised to guide them."""
+_PASSES_BEFORE_REPRICING = 3
+"""After the searches have read every edge this many times, prices are raised to shorten them."""
 
 _Graph = tuple[Ints, Ints, Floats]
 
@@ -40,14 +41,18 @@ class Assignment:
 
 
 def assign(graph: csr_array, worth: Floats, most_effort: float = math.inf) -> Assignment:
-    """Maximise the edges' weights plus the `worth` of the items taken.
+    """Maximise the weights of the chosen edges plus the `worth` of the items taken.
 
-    Every bidder takes an item: one that has no edge takes the worthiest that is left, and is
-    reported as unassigned. With as many items as bidders, worth therefore makes no difference.
-    With more, it acts as a reserve price, `level` − worth, and the level is sought at which
-    exactly the surplus items stay unsold. Prices only rise with the level, so each trial continues
-    from the last one that was too low. No trial starts once `most_effort` has been spent, and
-    `bound` then says how far from the best the result may be.
+    Every bidder takes an item. A bidder with no chosen edge takes the most valuable item that is
+    left, and is reported as unassigned. With as many items as bidders, worth therefore makes no
+    difference.
+
+    With more items, each gets a reserve price of `level` − worth. The search looks for the level at
+    which exactly the surplus items stay unsold. Prices only rise with the level, so each trial
+    continues from the last one whose level was too low.
+
+    No trial starts once `most_effort` is spent. `bound` then says how far from the best the result
+    may be.
     """
     bidders, items = graph.shape
     surplus = items - bidders
@@ -77,17 +82,17 @@ def assign(graph: csr_array, worth: Floats, most_effort: float = math.inf) -> As
 
 
 def _raise_reserve(graph: csr_array, start: Assignment, reserve: Floats, new: Ints) -> Assignment:
-    """Lift prices to the reserve, then seat the new bidders and those who were priced out."""
+    """Raise prices to the reserve, then assign the new bidders and those who lost their item."""
     edge, owner, profit = start.edge.copy(), start.owner.copy(), start.profit.copy()
-    dearer = (start.price < reserve) & (owner >= 0)
-    waiting = np.concatenate([new, owner[dearer]])
-    edge[waiting], owner[dearer] = -1, -1
+    outbid = (start.price < reserve) & (owner >= 0)
+    waiting = np.concatenate([new, owner[outbid]])
+    edge[waiting], owner[outbid] = -1, -1
     price = np.maximum(start.price, reserve)
     by_bidder, by_item, state = _arrays(graph), None, (edge, owner, price, profit)
     effort = 0
     while True:
-        seated, spent = _seat(by_bidder, waiting, state, _PATIENCE * graph.nnz)
-        waiting, effort = waiting[seated:], effort + spent
+        added, spent = _augment(by_bidder, waiting, state, _PASSES_BEFORE_REPRICING * graph.nnz)
+        waiting, effort = waiting[added:], effort + spent
         if len(waiting) == 0:
             return Assignment(*state, effort=effort)
         by_item = by_item or _arrays(graph.tocsc())
@@ -100,9 +105,9 @@ def _arrays(graph: csr_array | csc_array) -> _Graph:
 
 @compiled
 def _raise_prices(by_item: _Graph, owner: Ints, price: Floats, profit: Floats) -> None:
-    """Raise each price as far as its owner will bear, working back from the free items.
+    """Raise each price as far as possible without changing the assignment.
 
-    The assignment stays the best, and the next searches head straight for a free item.
+    This is Dijkstra's algorithm from the free items. It shortens the searches that follow.
     """
     starts, bidders, weights = by_item
     held = np.full(len(profit), -1)
@@ -129,12 +134,13 @@ def _raise_prices(by_item: _Graph, owner: Ints, price: Floats, profit: Floats) -
 
 
 @compiled
-def _seat(
+def _augment(
     graph: _Graph, waiting: Ints, state: tuple[Ints, Ints, Floats, Floats], most: int
 ) -> tuple[int, int]:
-    """Add bidders one at a time, each along the chain of displacements that loses least.
+    """Add bidders one at a time, each along its shortest augmenting path.
 
-    Stops early once `most` edges have been looked at. Returns the bidders added and those edges.
+    Stops early once `most` edges have been read. Returns the numbers of bidders added and edges
+    read.
     """
     starts, items, weights = graph
     edge, owner, price, profit = state
@@ -142,9 +148,9 @@ def _seat(
     via_edge, via_bidder = np.empty(len(owner), np.int64), np.empty(len(owner), np.int64)
     reached = np.empty(len(owner), np.int64)
     effort = 0
-    for seated, newcomer in enumerate(waiting):
+    for added, newcomer in enumerate(waiting):
         if effort > most:
-            return seated, effort
+            return added, effort
         count = 0
         queue = [(-np.inf, 0)]
         queue.pop()

@@ -8,9 +8,10 @@ from linkcore.core.arrays import Floats, Ints, compiled
 
 _ROUNDS = 40
 _SETTLED = 1e-3
-"""In links: the beliefs have settled once their sum moves by less."""
-_DOUBT = 0.004
-"""A prior for no overlap at all: this share of people may look linked and yet prove none."""
+"""Iteration stops once the expected number of links changes by less than this."""
+_SPURIOUS_SHARE = 0.004
+"""The share of people who may look linked by chance. It is subtracted from the estimated overlap,
+so that the estimate for unrelated files falls to zero."""
 _GREATEST_LOG_ODDS = 24.0
 _GREATEST_EXPONENT = 300.0
 _GREATEST_OVERLAP = 0.98
@@ -19,19 +20,19 @@ _GREATEST_OVERLAP = 0.98
 @dataclass(frozen=True, eq=False)
 class Belief:
     log_odds: Floats
-    """Of each pair being one person."""
+    """The log-odds that each pair is one person."""
     overlap: float
     """The expected number of true pairs among the candidates."""
 
 
-def believe(
+def propagate_beliefs(
     log_ratio: Floats, a: Ints, b: Ints, people: tuple[int, int], overlap: float | None = None
 ) -> Belief:
     """Belief propagation over matchings in which anyone may stay unmatched.
 
-    `log_ratio` is how much likelier each pair's evidence is for one person than for two. The
-    overlap sets the prior odds of a pair. Unless given, it is estimated along the way, as the sum
-    of the probabilities that it leads to.
+    `log_ratio` is each pair's log likelihood ratio, for one person against two. `overlap` is the
+    number of people in both files, and sets the prior odds of a pair. Unless it is given, each
+    round estimates it as the sum of all pairs' probabilities.
     """
     found = min(people) / 2 if overlap is None else overlap
     ratio = np.exp(np.clip(log_ratio, -60, 60), dtype=float)
@@ -42,13 +43,16 @@ def believe(
         odds = np.minimum(ratio * prior, np.exp(_GREATEST_LOG_ODDS))
         _pass_messages(odds, a, people[0], free_b, free_a)
         total = _pass_messages(odds, b, people[1], free_a, free_b)
-        found = total - _DOUBT * min(people) if overlap is None else overlap
+        found = total - _SPURIOUS_SHARE * min(people) if overlap is None else overlap
     return Belief(np.log(odds * free_a * free_b), total)
 
 
 def given_rivals(log_odds: Floats, a: Ints, b: Ints, people: tuple[int, int]) -> Floats:
-    """The log odds of each pair among its rivals, from its log odds against neither having a
-    partner."""
+    """Belief propagation for pairs whose prior is already in their log-odds.
+
+    `log_odds` compares each pair with both its people staying unmatched. The result also allows for
+    their other candidates.
+    """
     excess = np.zeros(people[0])
     np.maximum.at(excess, a, log_odds - _GREATEST_EXPONENT)
     odds = np.exp(np.maximum(log_odds - excess[a], -_GREATEST_EXPONENT))
@@ -70,7 +74,7 @@ def _pass_messages(
 
     `partner_free` holds the same chance for the pair's person in the other file.
     """
-    # The strongest demand is kept apart from the rest, which its rounding error would swamp.
+    # Each person's largest term is summed apart, or subtracting it would lose the small ones.
     strongest, rest = np.zeros(people), np.ones(people)
     for pair in range(len(odds)):
         own = odds[pair] * partner_free[pair]

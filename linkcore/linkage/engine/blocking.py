@@ -11,7 +11,7 @@ from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
 def affordable(pairs: Floats | Ints, budget: float) -> Flags:
     """Which keys to use, given the pairs that each would add.
 
-    The most crowded keys say least and cost most, so they are the first to be left out.
+    Keys with the most pairs cost most and are the least informative, so they are dropped first.
 
     >>> affordable(np.array([900, 4, 30, 30]), budget=40).tolist()
     [False, True, True, False]

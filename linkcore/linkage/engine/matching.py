@@ -1,4 +1,4 @@
-"""From scores to pairs: everyone at once, or each row's best."""
+"""Chooses pairs from their scores: the best one-to-one matching, or each row's best column."""
 
 import math
 from dataclasses import dataclass
@@ -13,13 +13,15 @@ from linkcore.linkage.engine.sparse_scores import SparseScores
 
 _CANDIDATES = 8
 _NEW_EDGES = 400_000
+"""Roughly the most candidates that one round adds."""
 _TOLERANCE = 1e-8
 _PROOF_WORK = 4e9
+"""The terms that may be spent on scanning rows again, to prove the matching the best."""
 _PROVED_UP_TO = 50_000
 """Above this many people, the rounds after the first take long and change almost no link."""
 _LEAST_EFFORT, _EFFORT_PER_PERSON = 1e8, 30_000
-"""Edges that the solver may look at. Only a crowd of people who all look alike needs more, and
-their best matching is no likelier to be right than a good one."""
+"""The edges that the solver may read. It needs more only if many people look alike, and then the
+best matching is no more accurate than a good one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Pairs:
     tie_keys: Ints
     """Orders pairs that are otherwise tied."""
     shortfall: float = 0.0
-    """The best matching of all scores at most this much more; 0 when this one is proved best."""
+    """The best possible matching scores at most this much more; 0 when this one is proved best."""
 
 
 def best_of_each_row(scores: SparseScores) -> Pairs:
@@ -56,16 +58,16 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
     if rounds is None:
         affordable = _PROOF_WORK // max(scores.row_work.sum(), 1)
         rounds = max(affordable, 1) if min(scores.shape) <= _PROVED_UP_TO else 1
-    everyone, handicap = np.arange(scores.shape[0]), -scores.column_term
+    everyone, penalty = np.arange(scores.shape[0]), -scores.column_term
     keep = _candidate_count(_CANDIDATES, len(everyone))
-    first = scan(scores, everyone, handicap, keep)
+    first = scan(scores, everyone, penalty, keep)
     graph = _graph(scores, everyone, first)
     tolerance = _TOLERANCE * sum(scores.shape)
     bound = math.inf
     while True:
         chosen, row_duals, column_duals, result = _solve(scores, graph, effort)
         effort -= result.effort
-        gains = first.ceiling + (handicap - column_duals).max() - row_duals
+        gains = first.ceiling + (penalty - column_duals).max() - row_duals
         doubtful = np.flatnonzero(gains > 0)
         bound = min(bound, result.bound + gains[doubtful].sum())
         if rounds < 1 or effort < 0 or bound <= result.bound + tolerance:
@@ -85,6 +87,7 @@ def best_matching(scores: SparseScores, rounds: float | None = None) -> Pairs:
 
 
 def _candidate_count(last: int, rows: int) -> int:
+    """Twice as many candidates a row as last time, within the budget of new edges."""
     return max(_CANDIDATES, min(2 * last, _NEW_EDGES // rows))
 
 
@@ -99,7 +102,8 @@ def _graph(scores: SparseScores, rows: Ints, found: Scan) -> csr_array:
 def _solve(
     scores: SparseScores, graph: csr_array, most_effort: float
 ) -> tuple[tuple[Ints, Ints, Floats], Floats, Floats, Assignment]:
-    """The best matching in the graph, the duals of the rows and columns, and its worth."""
+    """The best matching in the graph, the duals of the rows and columns, and the solver's
+    result."""
     step = 1 if scores.shape[0] <= scores.shape[1] else -1
     bidder_keys, item_keys = (scores.row_ties, scores.column_ties)[::step]
     _, worth = (scores.row_term, scores.column_term)[::step]

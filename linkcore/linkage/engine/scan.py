@@ -17,14 +17,14 @@ _TIED_WITHIN = 1e-11
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """One line for each row scanned. `best`, `second` and `spread` leave out the row's own term."""
+    """One entry for each row scanned. `best`, `second` and `spread` leave out `row_term`."""
 
     columns: Ints
     """The candidates, in no order, padded with −1. All of them share a key with the row."""
     shared: Floats
     """The shared score of each candidate."""
     ceiling: Floats
-    """No one who shares a key and is not a candidate ranks above this."""
+    """An upper bound on shared score − row_scale·penalty for the columns that were not kept."""
     best_column: Ints
     best: Floats
     second: Floats
@@ -39,22 +39,22 @@ class Scan:
         return np.divide(margin, spread, out=np.zeros(len(rows)), where=decided)
 
 
-def scan(scores: SparseScores, rows: Ints, handicap: Floats, keep: int) -> Scan:
-    """Keep, for each row, the `keep` columns highest in shared score − row_scale·handicap."""
+def scan(scores: SparseScores, rows: Ints, penalty: Floats, keep: int) -> Scan:
+    """Keep, for each row, the `keep` columns highest in shared score − row_scale·penalty."""
     work = np.cumsum(scores.row_work[rows])
     count = max(_LEAST_BLOCKS, int(work[-1] // _BLOCK_WORK))
     blocks = np.split(rows, np.searchsorted(work, np.linspace(0, work[-1], count + 1)[1:-1]))
     by_term = np.argsort(-scores.column_term)
-    parts = map_anywhere(_scan_block, (scores, by_term, handicap, keep), blocks, "Scoring")
+    parts = map_anywhere(_scan_block, (scores, by_term, penalty, keep), blocks, "Scoring")
     return Scan(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 def _scan_block(task: tuple[SparseScores, Ints, Floats, int], rows: Ints) -> tuple[np.ndarray, ...]:
-    scores, by_term, handicap, keep = task
+    scores, by_term, penalty, keep = task
     columns = np.full((len(rows), keep), -1, np.int32)
     shared = np.zeros((len(rows), keep))
     summary = np.zeros((len(rows), 6))
-    width = len(handicap)
+    width = len(penalty)
     centre = scores.column_term.mean()
     centred, scale = scores.column_term - centre, scores.row_scale[rows]
     _scan_rows(
@@ -64,7 +64,7 @@ def _scan_block(task: tuple[SparseScores, Ints, Floats, int], rows: Ints) -> tup
         (scores.columns.indptr, scores.columns.indices, scores.columns.data),
         scores.table,
         (scale, scores.row_ties[rows]),
-        (centred, by_term, handicap, scores.column_ties),
+        (centred, by_term, penalty, scores.column_ties),
         (
             np.zeros(width),
             np.zeros(width, np.uint8),
@@ -96,12 +96,12 @@ def _scan_rows(
     row_starts, keys, x = row_values
     key_starts, members, y = index
     scales, row_ties = about_rows
-    column_term, by_term, handicap, column_ties = about_columns
+    column_term, by_term, penalty, column_ties = about_columns
     kept, kept_scores, summary = out
     keep = kept.shape[1]
     shared, met, touched, ranks = scratch
     for i in range(len(rows)):
-        # Touch each key's list first: these loads overlap, where those below would each wait.
+        # Prefetch each key's list. The sum only stops the compiler from dropping these loads.
         for key in keys[row_starts[rows[i]] : row_starts[rows[i] + 1]]:
             first = min(key_starts[key], len(y) - 1)
             summary[i, 0] += members[first] + y[first]
@@ -117,13 +117,14 @@ def _scan_rows(
                 count += 1 - met[column]
                 met[column] = 1
 
+        # Start from the two best columns that share no key with this row.
         best_column, best, second = -1, -math.inf, -math.inf
-        for stranger in by_term:
-            if not met[stranger]:
+        for unshared in by_term:
+            if not met[unshared]:
                 if best_column >= 0:
-                    second = scales[i] * column_term[stranger]
+                    second = scales[i] * column_term[unshared]
                     break
-                best_column, best = stranger, scales[i] * column_term[stranger]
+                best_column, best = unshared, scales[i] * column_term[unshared]
 
         for slot in range(keep):
             ranks[slot] = -math.inf
@@ -137,10 +138,10 @@ def _scan_rows(
                 second = min(best, own + prior)
                 if own + prior > best:
                     best_column, best = column, own + prior
-            rank = own - scales[i] * handicap[column]
-            nudge = _TIED_WITHIN * (1 + abs(rank))
-            if rank + nudge > ranks[0]:
-                rank += nudge * _pair_key(row_ties[i], column_ties[column])
+            rank = own - scales[i] * penalty[column]
+            tie_margin = _TIED_WITHIN * (1 + abs(rank))
+            if rank + tie_margin > ranks[0]:
+                rank += tie_margin * _pair_key(row_ties[i], column_ties[column])
                 if rank > ranks[0]:
                     _replace_least(ranks, kept[i], rank, column)
 

@@ -25,11 +25,14 @@ JENSEN_SHANNON = 2
 TIME_GAP = 3
 """term = bonus + weight·exp(−mean gap from each of y's times to the nearest of x's). x and y point
 into the table, at runs of: the number of times, the weight, the bonus, then the times in order."""
+TIME_GAP_HEADER = 3
+"""The entries of such a run that come before its times."""
 
 
 @dataclass(frozen=True, eq=False)
 class SparseScores:
     form: int
+    """Which term is summed: `PRODUCT`, `LOOKUP`, `JENSEN_SHANNON` or `TIME_GAP`."""
     rows: csr_array
     """The value x of each row person at each key."""
     columns: csc_array
@@ -52,7 +55,7 @@ class SparseScores:
         tie_keys: tuple[Ints, ...],
         **parts: Floats,
     ) -> "SparseScores":
-        """Shared scores alone, unless `parts` gives the table or the other terms."""
+        """Scores with only the shared part, unless `parts` gives `table` or the other terms."""
         index = columns.tocsc()
         crowd = np.diff(index.indptr)[rows.indices]
         work = np.diff(np.append(0, np.cumsum(crowd, dtype=np.int64))[rows.indptr])
@@ -123,8 +126,11 @@ def term(form: int, x: float, y: float, table: Floats) -> float:
         return x * y
     if form == JENSEN_SHANNON:
         return x * math.log((x + y) / x) + y * math.log((x + y) / y)
-    ours, theirs = int(x) + 3, int(y) + 3
-    last, count = ours + int(table[ours - 3]) - 1, int(table[theirs - 3])
+    ours, theirs = int(x) + TIME_GAP_HEADER, int(y) + TIME_GAP_HEADER
+    last, count = (
+        ours + int(table[ours - TIME_GAP_HEADER]) - 1,
+        int(table[theirs - TIME_GAP_HEADER]),
+    )
     gaps = 0.0
     for i in range(theirs, theirs + count):
         while ours < last and table[ours + 1] - table[i] < table[i] - table[ours]:

@@ -13,6 +13,7 @@ from linkcore.linkage.paper.visits import Visits
 PAIRS = 4000
 FEWEST_PEOPLE = 20
 _SPREAD_TOLERANCE = 1.5
+"""The factor by which an observed spread, or number of returns, may differ from the prediction."""
 _SHIFT_TOLERANCE_SD = 0.5
 
 
@@ -56,7 +57,7 @@ class Returns:
     """Pairs of one person's visits that are to the same place.
 
     Where files seldom coincide, every score is near zero whether the model holds or not. This
-    tests its main assumption directly: that nobody has places of their own.
+    tests its main assumption directly: that everyone visits places at the same rates.
     """
 
     observed: float

@@ -8,7 +8,13 @@ from scipy.sparse import csr_array
 
 from linkcore.core.arrays import Floats
 from linkcore.linkage.engine.matching import best_matching, best_of_each_row
-from linkcore.linkage.engine.sparse_scores import JENSEN_SHANNON, PRODUCT, TIME_GAP, SparseScores
+from linkcore.linkage.engine.sparse_scores import (
+    JENSEN_SHANNON,
+    PRODUCT,
+    TIME_GAP,
+    TIME_GAP_HEADER,
+    SparseScores,
+)
 from linkcore.linkage.paper.visits import Visits, with_values
 from linkcore.linkage.result import Linkage
 from linkcore.linkage.settings import LinkSettings
@@ -103,11 +109,11 @@ def _time_runs(
     order = np.lexsort((slot, entries.row * np.int64(places.shape[1]) + bins.place[entries.col]))
     times = np.repeat(slot[order], entries.data[order]) * (bins.clock.length_us / HOUR_US)
     lengths = places.data
-    starts = np.cumsum(lengths + 3) - lengths - 3
-    table = np.empty(len(times) + 3 * len(lengths))
+    starts = np.cumsum(lengths + TIME_GAP_HEADER) - lengths - TIME_GAP_HEADER
+    table = np.empty(len(times) + TIME_GAP_HEADER * len(lengths))
     table[starts], table[starts + 1], table[starts + 2] = lengths, weight, bonus
     run = np.repeat(np.arange(len(lengths)), lengths)
-    table[np.arange(len(times)) + 3 * (run + 1)] = times / tau_hours
+    table[np.arange(len(times)) + TIME_GAP_HEADER * (run + 1)] = times / tau_hours
     return with_values(places, starts.astype(float)), table
 
 
@@ -116,4 +122,6 @@ def _best_for_each_trace(
 ) -> Linkage:
     first, second = visits.bins.files
     model = PlaceModel(visits, scores, rows_are_second=True, parameters=parameters)
-    return Linkage.of_pairs(name, first, second, best_of_each_row(scores), model, True)
+    return Linkage.of_pairs(
+        name, first, second, best_of_each_row(scores), model, rows_are_second=True
+    )

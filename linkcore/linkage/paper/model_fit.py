@@ -34,7 +34,8 @@ class ModelFit:
 
     @property
     def checked(self) -> tuple[Comparison, ...]:
-        """Links are chosen for their high scores, so they cannot test the prediction."""
+        """The comparisons that test the model. The attack's links do not: they were chosen by
+        score."""
         fair = (self.different, self.same) if self.has_truth else (self.different,)
         return tuple(one for one in fair if one.people >= FEWEST_PEOPLE)
 

@@ -57,14 +57,14 @@ class Overlap:
 
 def measure_overlap(first: Records, second: Records, resolution: Resolution) -> Overlap:
     bins = bin_records(first, second, resolution=resolution)
-    crowds = _crowds(bins)
-    occupied = dict(zip(SIDES, (crowds[0] > 0, crowds[1] > 0, np.all(crowds, 0)), strict=True))
+    people = _people_per_bin(bins)
+    occupied = dict(zip(SIDES, (people[0] > 0, people[1] > 0, np.all(people, 0)), strict=True))
     places = _count_by(bins.place, bins.places.count, occupied)
     shared_places = int(((places["a"] > 0) & (places["b"] > 0)).sum())
     return Overlap(
-        _count_bins(bins, crowds),
+        _count_bins(bins, people),
         shared_places,
-        _locate(places, bins),
+        _by_location(places, bins),
         *_over_time(bins, occupied),
         window_min=bins.clock.length_us / MINUTE_US,
     )
@@ -83,18 +83,18 @@ def overlap_by_size(first: Records, second: Records, resolution: Resolution) -> 
     for done, (varied, size, trial) in enumerate(trials):
         report_progress("Trying other bin sizes", done / len(trials))
         bins = bin_records(first, second, resolution=trial)
-        counts = _count_bins(bins, _crowds(bins))
+        counts = _count_bins(bins, _people_per_bin(bins))
         rows.append((varied, size, counts.a, counts.b, counts.both, counts.share, counts.crowd))
     return pd.DataFrame(rows, columns=["varied", "size", *SIDES, "share", "crowd"])
 
 
-def _crowds(bins: Bins) -> list[Ints]:
+def _people_per_bin(bins: Bins) -> list[Ints]:
     """For each file, the number of its people in each bin."""
     return [entries_per_column(side) for side in bins.counts]
 
 
-def _count_bins(bins: Bins, crowds: list[Ints]) -> BinCounts:
-    in_a, in_b = crowds
+def _count_bins(bins: Bins, people: list[Ints]) -> BinCounts:
+    in_a, in_b = people
     shared = (in_a > 0) & (in_b > 0)
     people_a, people_b = (
         int(np.logical_or.reduceat(shared[side.indices], side.indptr[:-1]).sum())
@@ -111,7 +111,7 @@ def _count_by(label: Ints, labels: int, occupied: dict[str, Flags]) -> pd.DataFr
     )
 
 
-def _locate(table: pd.DataFrame, bins: Bins) -> pd.DataFrame:
+def _by_location(table: pd.DataFrame, bins: Bins) -> pd.DataFrame:
     lat, lon = bins.places.lat, bins.places.lon
     if lat is None or lon is None:
         return table.assign(place=bins.places.names)

@@ -18,8 +18,10 @@ from linkcore.records.table import Records
 
 _LEAST_P, _GREATEST_P = 1e-6, 0.99
 _STABLE = 0.02
+"""The estimates are stable once a round changes them by less than this share."""
 _MOST_ROUNDS = 8
 _SAMPLE_WORK = 2e7
+"""The terms that one round may spend. Large files are estimated from a sample of their people."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,23 +81,25 @@ def fit_model(visits: Visits, settings: LinkSettings) -> PoissonModel:
     are missing from the larger. The links hardly depend on either error, but the gap that Lemma 2
     predicts does.
     """
-    cases = _Cases.of(visits)
+    table = _ScoreTable.of(visits)
     if settings.p1 is not None and settings.p2 is not None:
-        return cases.model(settings.p1, settings.p2, settings)
+        return table.model(settings.p1, settings.p2, settings)
 
     estimates = [_estimate_by_matching(visits, hist_scores(visits), settings, at_least=100)]
     for _ in range(_MOST_ROUNDS):
-        scores = cases.model(*estimates[-1], settings).scores
+        scores = table.model(*estimates[-1], settings).scores
         estimates.append(_estimate_by_matching(visits, scores, settings, at_least=1000))
         if np.allclose(estimates[-1], estimates[-2], rtol=_STABLE, atol=0):
             break
-    return replace(cases.model(*estimates[-1], settings), estimates=tuple(estimates))
+    return replace(table.model(*estimates[-1], settings), estimates=tuple(estimates))
 
 
 def estimate_from_pairs(visits: Visits, a: Ints, b: Ints, people: float) -> tuple[float, float]:
-    """p1 and p2, if the visits that these pairs share are those of `people` people.
+    """Estimate p1 and p2 from the visits that the pairs (a[i], b[i]) share.
 
-    p1 is the share of the second file's visits that the first also saw, and p2 the reverse.
+    `people` is the number of true pairs that they stand for, including any that share nothing. p1
+    is the share of the second file's visits that the first also saw, and p2 the reverse. No shared
+    visit at all counts as half of one.
     """
     first, second = visits.in_bins
     both = max(first[a].minimum(second[b]).sum(), 0.5) / people
@@ -114,7 +118,7 @@ def _estimate_by_matching(
 
 
 @dataclass(frozen=True, eq=False)
-class _Cases:
+class _ScoreTable:
     """A bin's score depends only on its place and two counts, so each such case is scored once.
 
     A *level* is a place with a count that occurs there. The table of cases has, for each level of
@@ -131,7 +135,7 @@ class _Cases:
     index: SparseScores
 
     @classmethod
-    def of(cls, visits: Visits) -> "_Cases":
+    def of(cls, visits: Visits) -> "_ScoreTable":
         levels, codes = [], []
         for side in visits.in_bins:
             base = np.int64(side.data.max()) + 1

@@ -18,6 +18,7 @@ from linkcore.core.runs import positions_within
 from linkcore.linkage.paper.score import log_phi
 
 _RATES_ALIKE = 1.2
+"""Places whose rates are within this factor are simulated together."""
 
 
 @dataclass(frozen=True, eq=False)

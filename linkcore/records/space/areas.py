@@ -61,5 +61,5 @@ class Coverage:
 
 
 def rounded(lat: Floats, lon: Floats, decimals: int) -> tuple[Floats, Floats]:
-    # Adding zero turns -0.0 into 0.0, whose sign would be one more digit.
+    # Adding zero turns -0.0 into 0.0. The sign would reveal which side of zero the value was on.
     return lat.round(decimals) + 0.0, lon.round(decimals) + 0.0

@@ -16,7 +16,7 @@ from linkcore.records.table import Records
 
 @dataclass(frozen=True, eq=False)
 class Zones:
-    """Where two overlap or touch, a position belongs to the first."""
+    """Named polygons. Where two overlap or touch, a position belongs to the first."""
 
     names: Texts
     shapes: np.ndarray = field(repr=False)
@@ -26,7 +26,7 @@ class Zones:
 
     @cached_property
     def width_m(self) -> float:
-        """Of a square with the median zone's area."""
+        """The side of a square with the median zone's area."""
         import shapely
 
         area = shapely.area(self.shapes) * np.cos(np.radians(self._inner[0]))

@@ -17,16 +17,16 @@ _LOW_BITS = 2**32 - 1
 
 
 class Zoning(Protocol):
-    """`level` is how many times a zone has been merged with its neighbours."""
+    """A division of the map into zones. `level` is how many times a zone has been merged."""
 
     def locate(self, records: Records) -> Ints:
         """The key of each record's zone; -1 outside every zone."""
 
     def centres(self, keys: Ints, level: Ints | int = 0) -> tuple[Floats, Floats] | None:
-        """None if the zones are not on a map."""
+        """The latitude and longitude of each zone; None if the zones are not on a map."""
 
     def columns(self, keys: Ints, level: Ints) -> dict[str, Any]:
-        """How an export names them."""
+        """The columns that name these zones in an export."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Squares:
 
     @property
     def levels(self) -> int:
-        """The merges from a square to a tile."""
+        """How many merges turn a square into a tile."""
         return max(2, int(math.log2(_TILE_M / self.width_m)))
 
     def keys(self, lat: Floats, lon: Floats) -> Ints:

@@ -54,9 +54,10 @@ class Windows:
 
 @dataclass(frozen=True)
 class Period:
-    """A stamp is the period's start as the wall clock in `zone` shows it.
+    """A kind of calendar period, such as a month, in a time zone.
 
-    Hours of the day and days of the week are stamped in the week of 5 January 1970.
+    A stamp is the period's start as the wall clock in `zone` shows it. Hours of the day and days of
+    the week are stamped in the week of 5 January 1970.
     """
 
     name: str

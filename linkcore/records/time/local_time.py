@@ -1,4 +1,4 @@
-"""The hour on the local clock, although times are held in UTC and the zone is often unstated."""
+"""Infers local time. Records hold UTC, and files often state no time zone."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,9 +14,12 @@ LocalClock = Callable[[Records], Ints]
 """Gives each record's local time, in microseconds since 1970."""
 
 _QUIET_HOURS = np.arange(1, 6)
+"""The local hours in which people move least."""
 _NEAR_NIGHT = np.cos((np.arange(24) - 3) * np.pi / 24) ** 4
+"""A weight for each local hour, from 1 at 03:00 to 0 at 15:00."""
 _LEAST_MOVES = 50
 _MOVE_DEG = 0.003
+"""About 300 m. A shorter step may be an error of position."""
 _SAMPLE_ROWS = 1_000_000
 
 
@@ -27,14 +30,14 @@ def local_hours(records: Records) -> Floats:
 
 @kept_with_first
 def find_local_clock(records: Records) -> LocalClock:
-    """The zone that the user named; else the sun's time, unless people's movements contradict it.
+    """Use the zone that the user named, or else solar time, or else a shift of whole hours.
 
-    Times that state no zone may be local already, and place ids have no longitude. Both show in
-    when people stop moving about.
+    Solar time is wrong if the file's times are already local, and needs longitudes. It is used only
+    if people move little during its night. Otherwise the shift is inferred from their quiet hours.
     """
     clock = _likeliest_clock(records)
-    if clock is _by_the_sun and records.by_place:  # its release will have no longitudes
-        return partial(_shifted, round(np.median(_sun_us(records, slice(None))) / HOUR_US))
+    if clock is _solar_time and records.by_place:  # its release will have no longitudes
+        return partial(_shifted, round(np.median(_solar_offset_us(records, slice(None))) / HOUR_US))
     return clock
 
 
@@ -43,16 +46,23 @@ def _likeliest_clock(records: Records) -> LocalClock:
         return partial(_in_zone, records.timezone)
     rows = _moves(records)
     if len(rows) < _LEAST_MOVES:
-        return _by_the_sun
+        return _solar_time
     written = _by_hour(records.time_us[rows])
-    rhythms = [np.roll(written, hours) for hours in range(24)]
-    rhythms.append(_by_hour(records.time_us[rows] + _sun_us(records, rows)))
-    stir, around = np.array(rhythms)[:, _QUIET_HOURS].sum(axis=1), np.array(rhythms) @ _NEAR_NIGHT
-    # A working day can be as still as a night, but its lull is shorter.
-    best = int(np.argmin((stir + around)[:24]))
-    is_plausible = (stir <= 2 * stir[best] + 0.02) & (around <= np.median(around) + 0.02)
+    # Moves by hour of the day, under each of the 24 shifts and then under solar time.
+    histograms = [np.roll(written, hours) for hours in range(24)]
+    histograms.append(_by_hour(records.time_us[rows] + _solar_offset_us(records, rows)))
+    at_night, near_night = (
+        np.array(histograms)[:, _QUIET_HOURS].sum(axis=1),
+        np.array(histograms) @ _NEAR_NIGHT,
+    )
+    # People also move little at work, but for fewer hours. `near_night` tells the two apart.
+    best = int(np.argmin((at_night + near_night)[:24]))
+    is_plausible = (at_night <= 2 * at_night[best] + 0.02) & (
+        near_night <= np.median(near_night) + 0.02
+    )
     if records.lon is not None and is_plausible[-1]:
-        return _by_the_sun
+        return _solar_time
+    # Shifts above 13 hours are zones west of Greenwich.
     return partial(_shifted, 0 if is_plausible[0] else best - 24 * (best > 13))
 
 
@@ -71,14 +81,14 @@ def _by_hour(time_us: Ints) -> Floats:
     return np.bincount(time_us // HOUR_US % 24, minlength=24) / len(time_us)
 
 
-def _sun_us(records: Records, rows: Ints | slice) -> Ints | int:
+def _solar_offset_us(records: Records, rows: Ints | slice) -> Ints | int:
     if records.lon is None:
         return 0
     return np.rint(records.lon[rows] / 15).astype(np.int64) * HOUR_US
 
 
-def _by_the_sun(records: Records) -> Ints:
-    return records.time_us + _sun_us(records, slice(None))
+def _solar_time(records: Records) -> Ints:
+    return records.time_us + _solar_offset_us(records, slice(None))
 
 
 def _shifted(hours: int, records: Records) -> Ints:

@@ -1,8 +1,8 @@
-"""A closer look at doubtful pairs: each event of one account is judged against the other account.
+"""Corrects the scores of doubtful pairs, by comparing each event with the other account.
 
-Sums over a whole account cannot tell a rare place that both visited in one week from two faint
-likenesses. So one network reads each event by itself, its outputs are added up for the account,
-and a second network turns the sums into a correction of the pair's log likelihood ratio.
+Sums over a whole account cannot tell one strong coincidence from several weak ones. So one network
+reads each event, its outputs are summed over the account, and a second network turns the sums into
+a correction of the pair's log likelihood ratio.
 """
 
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cluster import map_anywhere
 from linkcore.core.network import Network
 from linkcore.core.runs import expand_runs, starts_of
-from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.event_context import (
+from linkcore.linkage.combined.distances import SCALE_NAMES, nearness
+from linkcore.linkage.combined.events.context import (
     COUNT,
     FLOORS,
     HOURS,
@@ -25,14 +25,15 @@ from linkcore.linkage.combined.event_context import (
     EventSample,
     sample_events,
 )
-from linkcore.linkage.combined.features import Describer, in_blocks
+from linkcore.linkage.combined.events.measures import EVENT_NAMES, measure_events
+from linkcore.linkage.combined.features import FeatureBuilder, in_blocks
 
 _FLOORS = {
-    **{f"near {scale}": SHARE for scale in evidence.SCALE_NAMES},
+    **{f"near {scale}": SHARE for scale in SCALE_NAMES},
     "nearest": METRES2,
     **dict(
         zip(
-            evidence.EVENT_NAMES,
+            EVENT_NAMES,
             [*[SHARE] * 8, METRES2, 0.01, *[COUNT] * 3, *[HOURS] * 5, *[METRES2] * 4],
             strict=True,
         )
@@ -41,7 +42,7 @@ _FLOORS = {
     "their days": 0.0,
     "their coarseness": 0.05,
 }
-"""For the measures that depend on the other account."""
+"""The floors of the measures that depend on the other account; see `FLOORS`."""
 NAMES = [*_FLOORS, *FLOORS]
 _PAIRS_AT_ONCE = 120
 
@@ -66,9 +67,9 @@ class EventRows:
 @dataclass(frozen=True, eq=False)
 class EventModel:
     each: Network
-    """From an event's features to a few signs for or against the pair."""
+    """Maps an event's features to the values that are summed."""
     summed: Network
-    """From both accounts' sums and the first log ratio to a correction of that ratio."""
+    """Maps both accounts' sums and the pair's log ratio to a correction of that ratio."""
 
     def __call__(self, rows: EventRows, log_ratio: Floats) -> Floats:
         sums = rows.pooling() @ np.maximum(self.each(rows.features), 0)
@@ -82,17 +83,17 @@ def summed_inputs(sums: Floats, log_ratio: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class EventSampler:
-    """Describes the sampled events of pairs of the people whom it was made for."""
+    """Builds the features of sampled events, for pairs of the people that `of` was given."""
 
-    describer: Describer
+    builder: FeatureBuilder
     samples: tuple[EventSample, ...]
 
     @classmethod
-    def of(cls, describer: Describer, a: Ints, b: Ints) -> "EventSampler":
-        return cls(describer, sample_events(describer, (a, b)))
+    def of(cls, builder: FeatureBuilder, a: Ints, b: Ints) -> "EventSampler":
+        return cls(builder, sample_events(builder, (a, b)))
 
     def rows(self, a: Ints, b: Ints) -> EventRows:
-        swap, people = self.describer.busier_first(a, b), (a, b)
+        swap, people = self.builder.is_first_busier(a, b), (a, b)
         runs = 2 * np.arange(len(a)) + swap, 2 * np.arange(len(a)) + ~swap
         sizes = np.empty(2 * len(a), np.int64)
         for run, us, sample in zip(runs, people, self.samples, strict=True):
@@ -110,12 +111,12 @@ class EventSampler:
         return EventRows(starts, features, weights)
 
     def _compare(self, file: int, us: Ints, them: Ints, pair: Ints, event: Ints) -> Floats:
-        (places, events), theirs = self.describer.sides[file].traces, self.describer.sides[1 - file]
-        starts, near = evidence.nearness(places, us, theirs.traces.places, them)
+        (places, events), theirs = self.builder.sides[file].traces, self.builder.sides[1 - file]
+        starts, near = nearness(places, us, theirs.traces.places, them)
         other, hour = them[pair], (np.floor(events.hour[event]) % 24).astype(np.int64)
         parts = [
             near.take((starts[:-1] - places.starts[us])[pair] + events.place[event], axis=0),
-            evidence.measure_events(events, event, theirs.traces.events, other),
+            measure_events(events, event, theirs.traces.events, other),
             theirs.hours[other, hour, None],
             theirs.days[other, None],
             self.samples[1 - file].coarseness[other, None],
@@ -126,12 +127,12 @@ class EventSampler:
 
 
 def corrections(
-    describer: Describer, model: EventModel, a: Ints, b: Ints, log_ratio: Floats
+    builder: FeatureBuilder, model: EventModel, a: Ints, b: Ints, log_ratio: Floats
 ) -> Floats:
     """What to add to each pair's log likelihood ratio."""
     if not len(a):
         return np.zeros(0)
-    shared = EventSampler.of(describer, a, b), model
+    shared = EventSampler.of(builder, a, b), model
     blocks = in_blocks(_PAIRS_AT_ONCE, a, b, log_ratio)
     return np.concatenate(map_anywhere(_correct, shared, blocks, "Comparing doubtful pairs"))
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.linkage.combined import evidence
-from linkcore.linkage.combined.features import FILE_CONTEXT, Describer, Side
+from linkcore.linkage.combined.distances import SCALE_NAMES
+from linkcore.linkage.combined.events.measures import measure_events
+from linkcore.linkage.combined.features import FILE_CONTEXT, FeatureBuilder, FileSummary
 from linkcore.linkage.combined.traces import (
     SCALES_M,
     TracePair,
@@ -16,17 +17,17 @@ from linkcore.linkage.combined.traces import (
 )
 
 SHARE, METRES2, HOURS, COUNT = 1e-3, 400.0, 0.01, 1.0
-"""For each kind of measure, a value that is as good as nothing."""
+"""The floor that is added to each kind of measure before its logarithm is taken."""
 _OWN_SCALES, _LATELY_SCALES = [0, 2, 3, 4, 5, 6, 7], [3, 5, 6]
 _AREAS_M = (20, 2000, 10_000, 50_000)
-_OCCASIONS = ((50_000, 48), (50_000, 720), (2e7, 720))
-"""Cells of metres and hours. The last covers the globe, and so counts who is active at all."""
+_PRESENCE_CELLS = ((50_000, 48), (50_000, 720), (2e7, 720))
+"""Sizes in metres and hours. The last covers the globe, so it counts everyone who is active."""
 FLOORS = {
-    **{f"own visits near {evidence.SCALE_NAMES[k]}": SHARE for k in _OWN_SCALES},
-    **{f"own visits lately near {evidence.SCALE_NAMES[k]}": SHARE for k in _LATELY_SCALES},
-    **{f"crowd {scale}": 1e-6 for scale in evidence.SCALE_NAMES},
+    **{f"own visits near {SCALE_NAMES[k]}": SHARE for k in _OWN_SCALES},
+    **{f"own visits lately near {SCALE_NAMES[k]}": SHARE for k in _LATELY_SCALES},
+    **{f"crowd {scale}": 1e-6 for scale in SCALE_NAMES},
     **{f"{file} file's visitors {size} m": COUNT for size in _AREAS_M for file in ("own", "other")},
-    **{f"company {size:.0f} m, {hours} h": SHARE for size, hours in _OCCASIONS},
+    **{f"company {size:.0f} m, {hours} h": SHARE for size, hours in _PRESENCE_CELLS},
     "company": 2 * SHARE,
     "weight": 0.0,
     "hours to own neighbours": HOURS,
@@ -41,13 +42,17 @@ FLOORS = {
 }
 """Each feature is the logarithm of a measure plus this much."""
 POOLS = 3
-"""Events are added up as shares of the account, as distinct areas, and as a count."""
+"""The events' outputs are summed with three weightings: by share of the account's days, by distinct
+area, and by count."""
 _EVENTS_EACH = 36
+"""About this many events are sampled from a longer trace."""
+_UNITS = 4096
+"""A chance of being sampled is rounded up to a whole number of 1/4096ths."""
 
 
 @dataclass(frozen=True, eq=False)
 class EventSample:
-    """Some events of each person of one file. Places where they seldom are are favoured."""
+    """A sample of each person's events in one file. It favours places that they seldom visit."""
 
     starts: Ints
     event: Ints
@@ -59,24 +64,24 @@ class EventSample:
     """For each person, from 0 to 1. A service that records a whole town as one point gives 1."""
 
 
-def sample_events(describer: Describer, people: tuple[Ints, Ints]) -> tuple[EventSample, ...]:
-    """For each file. Anyone who is not among its `people` gets no events."""
-    traces = describer.traces
-    visitors, occasions = _visitors(traces), _occasions(traces)
+def sample_events(builder: FeatureBuilder, people: tuple[Ints, Ints]) -> tuple[EventSample, ...]:
+    """A sample for each file, with events only for the given `people` of that file."""
+    traces = builder.traces
+    visitors, presence = _visitors(traces), _presence(traces)
     samples = []
-    for i, side in enumerate(describer.sides):
+    for i, side in enumerate(builder.sides):
         places, events = side.traces
-        event, weights = _draw(side, people[i])
+        event, weights = _draw_events(side, people[i])
         person, spot = owners(events.starts)[event], events.spot[event]
         at_spot, in_town = visitors[[0, 2], i][:, places.spot]
         coarseness = np.add.reduceat(places.share * (at_spot - 1) / in_town, places.starts[:-1])
-        lately = evidence.measure_events(events, event, events, person.astype(np.int64))
+        lately = measure_events(events, event, events, person.astype(np.int64))
         columns = [
-            *side.nearness[events.place[event]].T[_OWN_SCALES],
+            *side.own_nearness[events.place[event]].T[_OWN_SCALES],
             *lately.T[_LATELY_SCALES],
             *places.crowd[events.place[event]].T,
             *(area[file, spot] for area in visitors for file in (i, 1 - i)),
-            *(occasion[i][event] for occasion in occasions),
+            *(shares[i][event] for shares in presence),
             events.company[event],
             events.weight[event],
             *_neighbours(side, person, event),
@@ -84,7 +89,7 @@ def sample_events(describer: Describer, people: tuple[Ints, Ints]) -> tuple[Even
             side.days[person],
             coarseness[person],
             min(traces.people[1 - i], 1000),
-            *describer.context,
+            *builder.context,
         ]
         context = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)
         context += np.array(list(FLOORS.values()), np.float32)
@@ -95,28 +100,29 @@ def sample_events(describer: Describer, people: tuple[Ints, Ints]) -> tuple[Even
     return tuple(samples)
 
 
-def _draw(side: Side, people: Ints) -> tuple[Ints, Floats]:
-    """Systematic sampling. Each weight is divided by the event's chance of being drawn."""
+def _draw_events(side: FileSummary, people: Ints) -> tuple[Ints, Floats]:
+    """The events of a systematic sample, and their weights divided by their chance of selection."""
     events = side.traces.events
     person, first = owners(events.starts), events.starts[:-1]
     share = events.weight**2 / side.days[person]
-    merit = share / np.sqrt(side.nearness[events.place, 2])
-    chance = np.minimum(_EVENTS_EACH * merit / np.add.reduceat(merit, first)[person], 1)
+    priority = share / np.sqrt(side.own_nearness[events.place, 2])
+    chance = np.minimum(_EVENTS_EACH * priority / np.add.reduceat(priority, first)[person], 1)
     chance[side.event_counts[person] <= _EVENTS_EACH] = 1
     # Whole numbers add up exactly, so no one's sample depends on who comes before them.
-    tickets = np.ceil(chance * 4096).astype(np.int64)
-    held = np.cumsum(tickets)
-    held -= (held[first] - tickets[first])[person] - 2048
-    chosen = np.flatnonzero(held // 4096 > (held - tickets) // 4096)
+    units = np.ceil(chance * _UNITS).astype(np.int64)
+    cumulative = np.cumsum(units)
+    cumulative -= (cumulative[first] - units[first])[person] - _UNITS // 2
+    chosen = np.flatnonzero(cumulative // _UNITS > (cumulative - units) // _UNITS)
     chosen = chosen[np.isin(person[chosen], people)]
-    share, areas = share[chosen], side.nearness[events.place[chosen], 3]
+    share, areas = share[chosen], side.own_nearness[events.place[chosen], 3]
     pools = np.stack([share, share / areas, events.weight[chosen] / 4], axis=1)
-    pools /= tickets[chosen, None] / 4096
+    pools /= units[chosen, None] / _UNITS
     return chosen, pools
 
 
-def _neighbours(side: Side, person: Ints, event: Ints) -> list[Floats]:
-    """How far off, in time and in space, the person's own events before and after are."""
+def _neighbours(side: FileSummary, person: Ints, event: Ints) -> list[Floats]:
+    """The time and the squared distance from each event to the same person's neighbouring
+    events."""
     events = side.traces.events
     first, last = events.starts[person], events.starts[person + 1] - 1
     around = [(np.maximum(event - n, first), np.minimum(event + n, last)) for n in (1, 4)]
@@ -138,10 +144,10 @@ def _visitors(traces: TracePair) -> Floats:
     return counts
 
 
-def _occasions(traces: TracePair) -> list[list[Floats]]:
+def _presence(traces: TracePair) -> list[list[Floats]]:
     """By size of cell, file and event: the share of the other file's people who are in its cell."""
     shares = []
-    for size_m, hours in _OCCASIONS:
+    for size_m, hours in _PRESENCE_CELLS:
         codes, count = cells_at_times(traces.events, traces.spots, size_m, hours)
         present = [
             people_per_key(side.starts, code, count) / people

@@ -1,7 +1,7 @@
-"""Where people have no habits, the paper's score is the exact likelihood ratio.
+"""Mixes in the Poisson score of Riederer et al., if the two files fit its model.
 
-If the files fit that model, its candidates join the others, and its ratio is averaged with the
-networks'.
+That model has no personal habits. Where it holds, its score is the exact likelihood ratio. Its
+candidates are then added to the others, and its ratio is averaged with the networks' ratio.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkcore.core.arrays import Ints, pairs_in
-from linkcore.linkage.combined.weighing import Candidates
+from linkcore.linkage.combined.scoring import Candidates
 from linkcore.linkage.engine.scan import scan
 from linkcore.linkage.paper.assumptions import (
     FEWEST_PEOPLE,
@@ -37,10 +37,10 @@ def poisson_if_it_fits(first: Records, second: Records, seed: int) -> PoissonMod
     return model if compare_pairs(model, *pairs, same=False, seed=seed).agrees else None
 
 
-def with_its_candidates(
+def add_poisson_candidates(
     model: PoissonModel | None, a: Ints, b: Ints, rank: Ints
 ) -> tuple[Ints, Ints, Ints]:
-    """These candidates and the model's. Where its bins are very crowded, it has none to add."""
+    """Add the model's best candidates at rank 0, unless crowded bins make them too slow to find."""
     if model is None or model.scores.row_work.mean() > _WORK_PER_PERSON:
         return a, b, rank
     scores = model.scores
@@ -52,7 +52,7 @@ def with_its_candidates(
     return np.r_[a[others], new_a], np.r_[b[others], new_b], np.r_[rank[others], new_rank]
 
 
-def averaged_with(model: PoissonModel | None, found: Candidates) -> Candidates:
+def average_with_poisson(model: PoissonModel | None, found: Candidates) -> Candidates:
     """The likelihood ratios if the networks and the model are equally likely to be right."""
     if model is None:
         return found

@@ -1,0 +1,1 @@
+"""The second stage of the combined attack, which compares doubtful pairs event by event."""
