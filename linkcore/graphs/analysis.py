@@ -1,4 +1,4 @@
-"""The analyses of mobility graphs as scripts, the command line and the risk assessment ask them."""
+"""The analyses of mobility graphs that scripts, the command line and the verdict call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class GraphAnalysis:
     privacy_loss: PrivacyLoss
     statistics: GraphStatistics
     notices: tuple[str, ...]
-    """What the reader must know of how records became visits."""
+    """Warnings about how the records became visits, and about any sampling."""
 
     def __repr__(self) -> str:
         kernels = ", ".join(self.privacy_loss.ranks)
@@ -63,7 +63,9 @@ def analyse_graphs(
     """
     check_records(records, second)
     settings = GraphSettings(top_n, directed, labelled, drop_share)
-    kernels = [kernels] if isinstance(kernels, str) else kernels
+    kernels = [kernels] if isinstance(kernels, str) else list(kernels)
+    if not kernels:
+        raise SettingsError(f"Name at least one kernel. Choose from {', '.join(KERNELS)}.")
     for name in kernels:
         kernel_named(name)
     check_seed(seed)

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, pairs_in
 from linkcore.linkage.result import Linkage
 from linkcore.records.study import Truth
 
 _SURE, _FEWEST_SURE_LINKS, _LEAST_CONFIRMED = 0.9, 10, 0.25
+"""A truth is doubted if it confirms under a quarter of ten or more links above 90%."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,12 @@ class OperatingPoint:
 
     @property
     def recall(self) -> float:
-        return self.correct / self.true_pairs
+        """The share of the true pairs that were linked; NaN if there are none."""
+        return self.correct / self.true_pairs if self.true_pairs else float("nan")
 
     @property
     def f1(self) -> float:
-        return 2 * self.correct / (self.checked + self.true_pairs)
+        return 2 * self.correct / max(self.checked + self.true_pairs, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ class Evaluation:
         return doubt_about_truth(probability[~self.unknown], self.right[~self.unknown])
 
     def correct_at_precision(self, precision: float) -> int:
-        """Correct links in the longest run, from the most confident down, that is this precise."""
+        """The most correct links that an attacker gets at this precision, taking links in order."""
         right = self.right[self.checked]
         return int(right[: precise_run(right, precision)].sum())
 
@@ -91,8 +93,7 @@ class Evaluation:
 def evaluate(linkage: Linkage, truth: Truth) -> Evaluation:
     """Count the links against true pairs that were read for the same two files."""
     truth.check_fits(linkage.first, linkage.second)
-    width = np.int64(linkage.second.people)
-    right = np.isin(linkage.a * width + linkage.b, truth.a * width + truth.b)
+    right = pairs_in((linkage.a, linkage.b), (truth.a, truth.b))
     unknown, checked = ~truth.knows(linkage.a, linkage.b), truth.samples(linkage.a, linkage.b)
     return Evaluation(linkage, right, len(truth), unknown, checked)
 
@@ -114,6 +115,6 @@ def doubt_about_truth(probability: Floats, right: Flags) -> str:
 
 
 def precise_run(right: Flags | Floats, precision: float) -> int:
-    """The length of the longest run of links, from the first, that is this precise."""
+    """The greatest n for which the first n links have at least this precision."""
     is_precise = np.cumsum(right) >= precision * np.arange(1, len(right) + 1) - 1e-9
     return int(np.flatnonzero(is_precise).max(initial=-1)) + 1

@@ -7,15 +7,16 @@ so that a longer record changes their noise more than their value.
 import numpy as np
 
 from linkcore.core.arrays import Floats, Ints
-from linkcore.core.hashing import scramble
+from linkcore.core.hashing import run_hashes, scramble
 from linkcore.core.runs import positions_within
-from linkcore.graphs.identity.isomorphism import run_hashes, unweighted
 from linkcore.graphs.networks import Graphs
 
 _PLACE_BANDS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 """Places are grouped by rank: the first, the second, … the 5th and 6th, the 7th to 9th, and on."""
 _HUB_BANDS = np.array([1, 2, 3, 5, 10])
+"""A coarser grouping by rank. The traits call each of these groups a hub."""
 _EDGE_BANDS = np.array([1, 2, 3, 4, 6, 9])
+"""The same for edges, heaviest first."""
 _STEPS_FROM_HUB, _ROW_LENGTHS = 5, (3, 4, 6)
 _HUBS = range(len(_HUB_BANDS) + 1)
 NAMES = [
@@ -52,7 +53,7 @@ def by_weight_alone(graphs: Graphs) -> Graphs:
 
     A node's neighbourhood settles ties, so that nothing of the order of visits remains.
     """
-    edges = unweighted(graphs)
+    edges = graphs.unweighted()
     edges.data = scramble(graphs.weights.data)
     visits, degrees = _visits(graphs), graphs.degrees()
     colours = scramble(scramble(visits) + degrees.astype(np.uint64))
@@ -64,7 +65,7 @@ def by_weight_alone(graphs: Graphs) -> Graphs:
     return Graphs(graphs.sizes, ranked.weights, _visits(ranked), labels, graphs.directed)
 
 
-def fingerprints(graphs: Graphs) -> Ints:
+def graph_fingerprints(graphs: Graphs) -> Ints:
     """A number for each graph, the same for graphs with the same numbered, weighted edges."""
     rank, weights = positions_within(graphs.sizes), graphs.weights
     edges = (rank[graphs.sources] << 48) + (rank[weights.indices] << 32) + weights.data
@@ -72,7 +73,7 @@ def fingerprints(graphs: Graphs) -> Ints:
 
 
 def _visits(graphs: Graphs) -> Ints:
-    """Each visit has a move in and a move out, but for a walk's first and last."""
+    """Each node's visits, estimated as half its moves in and out."""
     return np.maximum((graphs.degrees(weighted=True) + 1) // 2, 1)
 
 
@@ -137,7 +138,7 @@ def _of_moves(graphs: Graphs, visits: Ints, total: Floats) -> list[Floats]:
 
 
 def _of_paths(graphs: Graphs, visits: Ints) -> list[Floats]:
-    """How round trips are shaped: short loops, long tours, and rows of places never seen again."""
+    """Degrees and triangles by hub, distances from the busiest place, and chains of rare places."""
     rank, edges = positions_within(graphs.sizes), graphs.weights.sign().astype(np.float32)
     hub = np.searchsorted(_HUB_BANDS, rank, "right")
     triangles = ((edges @ edges) * edges.T).sum(axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkcore.core.arrays import Flags, Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints, entries_per_column
 from linkcore.linkage.engine.scan import Scan, scan
 from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
 
@@ -11,7 +11,7 @@ from linkcore.linkage.engine.sparse_scores import PRODUCT, SparseScores
 def affordable(pairs: Floats | Ints, budget: float) -> Flags:
     """Which keys to use, given the pairs that each would add.
 
-    The most crowded keys say least and cost most, so they are the first to be left out.
+    Keys with the most pairs cost most and are the least informative, so they are dropped first.
 
     >>> affordable(np.array([900, 4, 30, 30]), budget=40).tolist()
     [False, True, True, False]
@@ -30,7 +30,7 @@ def best_columns(
 
     Both matrices have a line for each person and a column for each key.
     """
-    here, there = (np.bincount(side.indices, minlength=side.shape[1]) for side in (rows, columns))
+    here, there = entries_per_column(rows), entries_per_column(columns)
     used = rows.copy()
     used.data *= (affordable(here * there, budget) & (there > 0))[used.indices]
     used.eliminate_zeros()
