@@ -88,7 +88,10 @@ class Plan:
 
 
 def as_read(records: Records) -> ReadOptions:
-    """The options that the records were read with, and the reader's own choices, for a plan."""
+    """The options that the records were read with, and the reader's own choices, for a plan.
+
+    A plan has one name for each column, so it gets none where a folder's files differ in theirs.
+    """
     if records.report is None:
         return ReadOptions(
             timezone=records.timezone, keep=tuple(column.name for column in records.kept)
@@ -96,7 +99,9 @@ def as_read(records: Records) -> ReadOptions:
     found: dict[str, Any] = {
         f"{role}_col": column
         for role, column in records.report.used.items()
-        if column in records.report.columns and (not role.endswith("place") or records.by_place)
+        if column in records.report.columns
+        and (not role.endswith("place") or records.by_place)
+        and "columns" not in records.report.guessed
     }
     chosen = ReadOptions(**records.report.options | found)
     return replace(chosen, day_first=records.report.day_first, towers=None)

@@ -174,3 +174,19 @@ def test_the_summary_names_earlier_releases_and_a_need_that_is_not_met(capsys):
     assert "The attackers also held: may.csv." in summary
     for text in summary, Path("r.html").read_text("utf-8"):
         assert "The recipient needs the date and hour" in text
+
+
+TOTALS = "format = 2\nrelease = 'totals'\n[protections]\ncell_m = 5000\nmin_people = 10\n"
+
+
+def test_a_plan_never_skips_a_file_whose_columns_have_other_names(frame, capsys):
+    Path("months").mkdir()
+    frame[200:].to_csv("months/1.csv", index=False)
+    frame[:200].rename(columns={"time": "timestamp"}).to_csv("months/2.csv", index=False)
+    Path("totals.toml").write_text(TOTALS)
+    command = ["assess", "months", "--no-report", "--plan"]
+    assert main([*command, "totals.toml", "--save-plan", "saved.toml"]) == 0
+    assert len(linkcore.read("months", plan="saved.toml")) == len(linkcore.read("data.csv"))
+    Path("named.toml").write_text(f"{TOTALS}[columns]\ntime = 'time'\n")
+    assert main([*command, "named.toml"]) == 2
+    assert "2.csv has no column 'time'" in capsys.readouterr().err

@@ -54,6 +54,8 @@ def make_schedule(
         options=vars(options).copy(),
     )
     report = _explained(report, tables[0], paths, unit)
+    if any(chosen.used != first.used for chosen in choices.values()):
+        report = replace(report, guessed=report.guessed | {"columns": "file by file"})
     report = report.noting(*first.notices, *dict.fromkeys(n for t in tables for n in t.notices))
     if skipped := skipped + sorted({t.name for t in opened} - {t.name for t in tables}):
         report = report.noting(f"These files hold no records: {listed(skipped)}.")

@@ -6,7 +6,7 @@ from linkcore.io.columns.names import role_of, squashed
 from linkcore.io.columns.people import PathNames
 from linkcore.io.columns.roles import choose_columns
 from linkcore.io.formats.raw import RawTable, one_of_each_layout
-from linkcore.io.options import ReadOptions
+from linkcore.io.options import COLUMN_ROLES, ReadOptions
 from linkcore.io.problems import ColumnError, NoRecordsError
 from linkcore.io.values.time_forms import has_clock, looks_like_instant, looks_like_time
 
@@ -19,12 +19,14 @@ def without_side_tables(tables: list[RawTable], options: ReadOptions) -> list[Ra
     each. Neither kind can be the bulk of a source."""
     sides, read = set(), []
     anonymous = replace(options, no_id=True, user_col=None, id_is=None, keep=())
+    unnamed = replace(anonymous, **{f"{role}_col": None for role in COLUMN_ROLES})
     for table in largest if len(largest := one_of_each_layout(tables)) > 1 else ():
         try:
             read.append((table, choose_columns(table, anonymous, PathNames()).used))
         except ColumnError as error:
-            sides |= {table.layout} if isinstance(error, NoRecordsError) else set()
-    plain = [used for table, used in read if not is_list(table) and not _has_only_days(table, used)]
+            if isinstance(error, NoRecordsError) and not _has_plain_records(table, unnamed):
+                sides.add(table.layout)
+    plain = [used for table, used in read if _is_plain(table, used)]
     for table, used in (pair for pair in read if plain and pair[1] not in plain):
         is_small = table.most_rows < max(_FEW_ROWS, sum(t.most_rows for t in tables) / 2)
         if is_list(table) and _has_only_days(table, used) and is_small:
@@ -53,6 +55,17 @@ def is_list(table: RawTable) -> bool:
 def may_hold_records(table: RawTable) -> bool:
     has_times = any(table.mostly(column, looks_like_instant) for column in table.columns)
     return has_times and len(table.columns) > 2 and not is_list(table)
+
+
+def _has_plain_records(table: RawTable, options: ReadOptions) -> bool:
+    try:
+        return _is_plain(table, choose_columns(table, options, PathNames()).used)
+    except ColumnError as error:
+        return not isinstance(error, NoRecordsError) and may_hold_records(table)
+
+
+def _is_plain(table: RawTable, used: dict[str, str]) -> bool:
+    return not is_list(table) and not _has_only_days(table, used)
 
 
 def _has_only_days(table: RawTable, used: dict[str, str]) -> bool:
