@@ -138,6 +138,10 @@ def _read(args: argparse.Namespace, plan: Plan) -> Study:
 
 def _with_planned_columns(columns: ReadOptions, args: argparse.Namespace) -> argparse.Namespace:
     """The plan's reading options, except where a flag says otherwise."""
+    if args.no_id:
+        columns = replace(columns, user_col=None, id_is=None)
+    elif args.user_col or args.id_is:
+        columns = replace(columns, no_id=False)
     switches = "swap_lat_lon", "no_id", "keep"
     merged = vars(args) | {name: getattr(args, name) or getattr(columns, name) for name in switches}
     unset = (field.name for field in fields(columns) if merged[field.name] is None)

@@ -84,7 +84,7 @@ class ReadOptions:
         if self.id_is not in (None, *ID_KINDS):
             raise SettingsError(f"An id stands for a {' or a '.join(ID_KINDS)}.")
         if self.header_row is not None and (
-            type(self.header_row) is not int or self.header_row < 0
+            type(self.header_row) is not int or not 0 <= self.header_row < 2**31
         ):
             raise SettingsError("The header row must be a whole number, or 0 if there is none.")
         if self.no_id and (self.user_col or self.id_is):

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from linkcore.core.errors import InputError
+from linkcore.io.source import to_path
 
 FilePath = str | os.PathLike[str]
 
@@ -19,10 +20,10 @@ _NEVER_READ = (".html", ".toml")
 
 def check_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath | None]) -> None:
     """A table written into an input folder would be read as part of it the next time."""
-    sources = [Path(source).expanduser().resolve() for source in inputs if source]
+    sources = [to_path(source).resolve() for source in inputs if source]
     seen = set()
     for path in outputs:
-        target = Path(path).expanduser().resolve()
+        target = to_path(path).resolve()
         if target.is_dir():
             raise InputError(f"{str(path)!r} is a folder. Give the name of a file to write.")
         if target in seen and not is_stream(Path(path)):
@@ -40,7 +41,7 @@ def check_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath | None]
 
 def write_files(files: Mapping[FilePath, bytes], inputs: Iterable[FilePath | None] = ()) -> None:
     """Pipes, devices and the program's own standard output are added to, not replaced."""
-    targets = {Path(path).expanduser(): data for path, data in files.items()}
+    targets = {to_path(path): data for path, data in files.items()}
     with _naming(next(iter(files), "")):
         check_outputs(files, inputs)
         streams = [path for path in targets if is_stream(path)]

@@ -1,35 +1,44 @@
 """Reads an earlier export, with the note that was written beside it."""
 
+import bz2
+import gzip
 import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from linkcore.core.errors import InputError
 from linkcore.io.outputs import FilePath
-from linkcore.io.source import Upload, name_of, path_of
-from linkcore.io.write import csv_bytes, format_of, unguard
+from linkcore.io.source import Upload, name_of, path_of, to_path
+from linkcore.io.write import csv_bytes, unguard
 from linkcore.records.study import Previous
 
 METHOD_HEADING = "For Linkcore, when a later release is assessed together with this one:"
-_COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
+_DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"\x1f\x8b": gzip.decompress,
+    b"BZh9": bz2.decompress,
+    b"\xfd7zXZ": lzma.decompress,
+}
 
 
 def note_path(export: FilePath) -> Path:
-    return Path(f"{export}.note.txt").expanduser()
+    return to_path(f"{export}.note.txt")
 
 
 def read_previous(source: FilePath | Upload, notes: tuple[bytes, ...] = ()) -> Previous:
     name = name_of(source)
     try:
-        data = source.data if isinstance(source, Upload) else Path(source).expanduser().read_bytes()
-        table = _table(data, name)
-    except (OSError, ValueError, EOFError):
+        data = source.data if isinstance(source, Upload) else to_path(source).read_bytes()
+        table = _table(data)
+    except (OSError, ValueError, EOFError, lzma.LZMAError, zlib.error):
         raise InputError(
             f"{name} cannot be read. An earlier release must be given as it was exported."
         ) from None
@@ -48,18 +57,18 @@ def with_notes(previous: Previous, notes: tuple[bytes, ...]) -> Previous:
     return replace(previous, method=next(methods, None) or previous.method)
 
 
-def _table(data: bytes, name: str) -> pd.DataFrame:
+def _table(data: bytes) -> pd.DataFrame:
+    """Told by its content, as an export may have been renamed."""
+    data = next(
+        (undo(data) for start, undo in _DECOMPRESSORS.items() if data.startswith(start)), data
+    )
     if data.startswith(b"PAR1"):
         return as_text(pd.read_parquet(io.BytesIO(data)))
-    return parse_export(
-        data, "\t" if format_of(name) == ".tsv" else ",", _COMPRESSION.get(Path(name).suffix)
-    )
+    return parse_export(data, "\t" if re.match(rb"\w+\t", data) else ",")
 
 
-def parse_export(data: bytes, separator: str = ",", compression: Any = None) -> pd.DataFrame:
-    table = pd.read_csv(
-        io.BytesIO(data), sep=separator, dtype=str, keep_default_na=False, compression=compression
-    )
+def parse_export(data: bytes, separator: str = ",") -> pd.DataFrame:
+    table = pd.read_csv(io.BytesIO(data), sep=separator, dtype=str, keep_default_na=False)
     return table.apply(
         lambda column: pd.Series(unguard(pa.array(column.to_numpy(object), pa.string())), dtype=str)
     )

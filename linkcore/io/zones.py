@@ -10,7 +10,7 @@ import pandas as pd
 from linkcore.core.errors import InputError
 from linkcore.io.formats.geographic import offline_gdal
 from linkcore.io.outputs import FilePath
-from linkcore.io.source import Upload, name_of, path_of
+from linkcore.io.source import Upload, name_of, path_of, to_path
 from linkcore.records.space.zones import Zones
 
 _NAME_PROPERTIES = ("zone", "id", "name")
@@ -24,7 +24,7 @@ def read_zones(source: FilePath | Upload) -> Zones:
 
     name, path = name_of(source), path_of(source)
     try:
-        data = source.data if isinstance(source, Upload) else Path(source).expanduser().read_bytes()
+        data = source.data if isinstance(source, Upload) else to_path(source).read_bytes()
     except OSError as error:
         raise InputError(f"The zones {name} cannot be opened: {error.strerror}.") from None
     properties, shapes = _features(data, path, name)

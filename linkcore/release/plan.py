@@ -17,6 +17,7 @@ from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.units import quoted
 from linkcore.io.options import ID_KINDS, ReadOptions
 from linkcore.io.outputs import FilePath
+from linkcore.io.source import to_path
 from linkcore.records.table import Records
 from linkcore.release.context import Context, Need
 from linkcore.release.method import COUNTS, Method
@@ -173,7 +174,7 @@ def plan_of(plan: "Plan | FilePath | None") -> Plan:
 
 def read_plan(path: FilePath) -> Plan:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with to_path(path).open("rb") as file:
             return parse_plan(file.read(_LARGEST_BYTES + 1), Path(path).name)
     except OSError as error:
         raise InputError(f"The plan {path} cannot be opened: {error.strerror}.") from None

@@ -7,7 +7,7 @@ from pathlib import Path
 from linkcore.core.errors import SettingsError
 from linkcore.io.outputs import FilePath, check_outputs, is_stream, write_files
 from linkcore.io.previous import note_path
-from linkcore.io.write import check_format, compressed
+from linkcore.io.write import check_format, compressed, format_of
 from linkcore.release.export import export_bytes
 from linkcore.release.plan import plan_text
 from linkcore.report.html import render_report
@@ -42,7 +42,8 @@ def hand_over(
     inputs: Iterable[FilePath | None] = (),
 ) -> str | None:
     """Write all of the files that are named, or none. Returns the export's SHA-256."""
-    inputs = [*inputs, *review.study.paths]
+    notes = (note_path(earlier.path) for earlier in review.study.previous if earlier.path)
+    inputs = [*inputs, *review.study.paths, *notes]
     check_names(export, report, plan, inputs)
     files = {}
     if export:
@@ -68,3 +69,5 @@ def check_names(
     check_outputs(paths, inputs)
     for path in paths:
         check_format(path, is_table=path is export)
+    if plan and format_of(plan) != Path(plan).suffix.lower():
+        raise SettingsError(f"{plan} cannot be compressed, as it is a plan. End its name in .toml.")

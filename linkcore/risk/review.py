@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from typing import Any
 
 from linkcore.core.errors import SettingsError
@@ -82,7 +81,7 @@ def assess(
     release: str | None = None,
     count: str | None = None,
     zones: FilePath | None = None,
-    previous: FilePath | Iterable[FilePath] = (),
+    previous: FilePath | Iterable[FilePath] | None = None,
     threshold: float | None = None,
     seed: int | None = None,
     find_mildest: bool = False,
@@ -113,11 +112,9 @@ def assess(
         release=release or chosen.release,
         count=count or chosen.count,
     )
-    study = with_files(
-        Study(records, second, truth),
-        zones,
-        [previous] if isinstance(previous, str | PathLike) else previous,
-    )
+    if isinstance(previous, str) or not isinstance(previous, Iterable):
+        previous = [] if previous is None else [previous]
+    study = with_files(Study(records, second, truth), zones, previous)
     return review_release(study, chosen, find_mildest=find_mildest)
 
 

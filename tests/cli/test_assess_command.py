@@ -190,3 +190,30 @@ def test_a_plan_never_skips_a_file_whose_columns_have_other_names(frame, capsys)
     Path("named.toml").write_text(f"{TOTALS}[columns]\ntime = 'time'\n")
     assert main([*command, "named.toml"]) == 2
     assert "2.csv has no column 'time'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["a" * 300, "~nobody-at-all/a", "a\0"], ids=["long", "~", "null"])
+@pytest.mark.parametrize("flag", ["--export", "--report", "--zones", "--previous"])
+def test_a_path_that_cannot_be_is_bad_input(assess, flag, name):
+    assert assess(flag, name, plan=TOTALS)[0] == 2
+
+
+def test_a_plan_is_not_saved_under_the_name_of_a_compressed_file(assess):
+    assert assess("--save-plan", "saved.toml.gz", plan=TOTALS)[0] == 2
+
+
+@pytest.mark.parametrize("name", ["old.parquet.gz", "OLD.TSV.XZ", "old.csv.bz2"])
+def test_any_export_serves_as_an_earlier_release_and_keeps_its_note(assess, name):
+    plan = f"threshold = 0.25\n{TOTALS}"
+    assert assess("--export", name, "--no-report", plan=plan)[0] == 0
+    assert assess("--previous", name, "--check", "--no-report", plan=plan)[0] == 0
+    status, error = assess("--previous", name, "--report", f"{name}.note.txt", plan=plan)
+    assert status == 2 and "input files" in error
+
+
+@pytest.mark.parametrize(
+    ("planned", "flags", "unit"),
+    [("user = 'user'", ["--no-id"], "records"), ("no_id = true", ["--user-col", "user"], "people")],
+)
+def test_a_flag_overrides_what_the_plan_says_of_ids(assess, planned, flags, unit):
+    assert assess(*flags, "--no-report", plan=f"{TOTALS}[columns]\n{planned}\n")[1]["unit"] == unit

@@ -49,7 +49,7 @@ def _banded(widths: dict[str, float], column: Column) -> Column:
 
 
 def _check(name: str, value: Any) -> dict[str, float] | None:
-    if not isinstance(value, dict):
+    if not (isinstance(value, dict) and all(isinstance(key, str) for key in value)):
         raise SettingsError(f'{name} must give a width for each column: {{ "Birth Year" = 10 }}.')
     return {key: Limits(1e-9, 1e15)(f"{name}.{key}", value[key]) for key in sorted(value)} or None
 
