@@ -62,7 +62,7 @@ def summary(review: Review, written: dict[str, str]) -> str:
     if earlier := review.study.previous:
         lines.append(f"The attackers also held: {', '.join(file.name for file in earlier)}.")
     if plan.protections.chosen or plan.release != "traces" or review.study.zones:
-        lines += ["", f"{plan.method.describe(unit)}."]
+        lines += ["", f"{plan.method.describe(unit, bool(review.study.zones))}."]
         lines += [f"  {k:<28}{v}" for k, v in describe_usefulness(review.usefulness, unit).items()]
         lines += ["Almost nothing of use is left."] * (not review.usefulness.is_worth_releasing)
         lines += filter(None, [unmet_need(plan, assessment.scene)])

@@ -37,7 +37,8 @@ class Earlier:
     name: str
     method: Method
     is_assumed: bool
-    """Whether its note is missing, so that the method is taken to be the present one."""
+    """Whether its note is missing, so that the method is taken to be the present one, less any
+    guarantee."""
     table: pd.DataFrame = field(repr=False)
     traces: Traces | None = None
     """If it is traces whose places and times can be set beside the present ones."""
@@ -58,7 +59,8 @@ def interpret(previous: Previous, study: Study, present: Method) -> Earlier:
     if previous.method:
         method = parse_plan(previous.method, f"The note of {previous.name}").method
     else:
-        method = present if kind == present.kind else Method(kind=kind)
+        unproven = replace(present, protections=present.protections.updated(epsilon=None))
+        method = unproven if kind == present.kind else Method(kind=kind)
     traces = None
     if kind == "traces" and (records := _records(table, study, method)):
         method = method if previous.method else _as_the_records_show(method, records)

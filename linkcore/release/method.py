@@ -35,9 +35,12 @@ class Method:
     def is_counted(self) -> bool:
         return self.kind in COUNTED
 
-    def describe(self, unit: str = "people") -> str:
+    def describe(self, unit: str = "people", has_zones: bool = False) -> str:
         """Such as "Totals of people: cells of 1 km, a minimum of 10 people"."""
-        text = self.protections.describe().replace(" people", f" {unit}")
+        applied = self.protections.updated(cell_m=None) if has_zones else self.protections
+        text = applied.describe().replace(" people", f" {unit}")
+        if has_zones:
+            text = "By zone" + f", {text[0].lower()}{text[1:]}" * bool(applied.chosen)
         what = f" of {unit if self.count == 'people' else self.count}" * self.is_counted
         kept = f"; keeping {', '.join(self.keep)}" * bool(self.keep)
         return f"{self.kind.capitalize()}{what}: {text[0].lower()}{text[1:]}{kept}"

@@ -1,10 +1,13 @@
-"""The note that goes to the recipient with an export. It holds no figure about the original."""
+"""The note that goes to the recipient with an export. It holds no count from the original."""
 
 from textwrap import fill
+
+import pandas as pd
 
 from linkcore.core.units import length_label
 from linkcore.io.previous import METHOD_HEADING
 from linkcore.records.time.calendars import PERIODS, Period
+from linkcore.release.dates import shared_dates, shown_span
 from linkcore.release.plan import method_text
 from linkcore.release.publication import Counts, Publication
 from linkcore.risk.review import Review
@@ -29,12 +32,12 @@ _COLUMNS = {
 def note_text(review: Review, name: str, sha256: str) -> str:
     publication, method, original = review.publication, review.plan.method, review.study.a
     counted = original.unit if method.count == "people" else method.count
-    columns = (
-        f"  {column}: {_meaning(column, review)}" for column in publication.to_frame().columns
-    )
+    table = publication.to_frame()
+    columns = (f"  {column}: {_meaning(column, review)}" for column in table.columns)
     sections = {
         f"About {name}": _ROWS[method.kind].format(counted),
-        "Method": f"{method.describe(original.unit)}.",
+        "Dates": _dates(review, table),
+        "Method": f"{method.describe(original.unit, bool(review.study.zones))}.",
         "What is left out": " ".join(_left_out(review, publication)) or "Only the other columns.",
         "Margins of error": " ".join(_margins(review, publication)) or "Values are exact.",
     }
@@ -44,6 +47,17 @@ def note_text(review: Review, name: str, sha256: str) -> str:
     ]
     parts.insert(1, "\n".join(["Columns", *columns]))
     return "\n\n".join([*parts, f"SHA-256\n  {sha256}", METHOD_HEADING, method_text(method)])
+
+
+def _dates(review: Review, table: pd.DataFrame) -> str:
+    method = review.plan.method
+    if span := shown_span(table, method):
+        caveat = " Noise can add empty periods at either end, or hide quiet ones."
+        caveat *= bool(method.protections.epsilon)
+        return f"The rows cover {span[0].date()} to {span[1].date()}.{caveat}"
+    if dates := shared_dates(review.bench.export(review.plan), method):
+        return f"The rows put together the dates from about {dates[0]} to about {dates[1]}."
+    return "The rows show no dates, and none are taken from the data. Ask the sender for them."
 
 
 def _meaning(column: str, review: Review) -> str:

@@ -1,5 +1,7 @@
 """What the difference between this release and an earlier one gives away."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -8,7 +10,10 @@ from linkcore.attack.counted.differencing import differences
 from linkcore.core.arrays import Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.io.previous import as_text
+from linkcore.release.dates import shown_span
 from linkcore.release.earlier import Earlier
+from linkcore.release.protections import Protections
+from linkcore.release.protections.rare_values import OTHER
 from linkcore.risk.scene import Scene
 
 
@@ -53,6 +58,60 @@ def undone_minimums(scene: Scene) -> tuple[str, ...]:
                 "differences are smaller. Publish only what the earlier release did not count."
             )
     return tuple(found)
+
+
+@kept_with_first
+def untested_earlier(scene: Scene) -> tuple[str, ...]:
+    """A sentence for each earlier release that could add more than any attack here would find."""
+    reasons = ((old.name, _why_untested(scene, old)) for old in scene.earlier)
+    return tuple(f"The earlier release {name} {why}" for name, why in reasons if why)
+
+
+def _why_untested(scene: Scene, old: Earlier) -> str | None:
+    if scene.guarantee and old.is_assumed and old.method.is_counted:
+        return "has no note beside it, so any ε that it spent cannot be added. Give its note too."
+    if scene.guarantee or old.guarantee:
+        return None
+    if old.method.kind != scene.method.kind or (old.method.kind == "traces" and not old.traces):
+        unlike = "is of another kind, or has another kind of place"
+    elif old.method.kind == "traces" or not (unlike := _misfit(scene, old)):
+        return None
+    return f"{unlike}, so the two cannot be tested together."
+
+
+def _misfit(scene: Scene, old: Earlier) -> str:
+    """Why rows about the same events would not line up to be subtracted, if they would not."""
+    table = scene.release.publication.to_frame()
+    ours, theirs = shown_span(table, scene.method), shown_span(old.table, old.method)
+    if table.empty or (ours and theirs and (ours[1] < theirs[0] or theirs[1] < ours[0])):
+        return ""
+    one, other = scene.method.protections, old.method.protections
+    is_of_trips = scene.method.kind == "trips"
+    if not _place_columns(table) & _place_columns(old.table):
+        return "has another kind of place"
+    for name in (name for name in scene.method.keep if name in old.table):
+        if not (set(table[name]) & set(old.table[name])) - {"", OTHER}:
+            return f"groups the values of {name!r} differently"
+    has_times = [bool(chosen.period or chosen.window_min) for chosen in (one, other)]
+    if (one.window_min != other.window_min and (is_of_trips or all(has_times))) or (
+        is_of_trips and (one.period, one.cell_m) != (other.period, other.cell_m)
+    ):
+        return "rounds times or places differently"
+    if is_of_trips and any(_is_drawn(chosen) for chosen in (one, other)):
+        return "may be another random draw of the same trips"
+    return ""
+
+
+def _place_columns(table: pd.DataFrame) -> set[str]:
+    return {
+        name for name in table.columns if re.fullmatch(r"((start|from)_)?(lat|zone|place)", name)
+    }
+
+
+def _is_drawn(chosen: Protections) -> bool:
+    """With no minimum to fall back on, when a second draw weakens the first."""
+    is_random = chosen.noise_m or (chosen.sampled_share or 1) < 1 or chosen.max_records
+    return bool(is_random) and (chosen.min_people or 1) == 1
 
 
 def _comparable(scene: Scene) -> list[Earlier]:

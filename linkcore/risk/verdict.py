@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from linkcore.core.cache import kept_with_first
 from linkcore.records.table import Records
-from linkcore.release.kinds.groups import people_in
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count, Finding
-from linkcore.risk.differences import undone_minimums
+from linkcore.risk.differences import undone_minimums, untested_earlier
+from linkcore.risk.kept_columns import telling_columns
 from linkcore.risk.scene import Scene
 
 Verdict = Literal["above_threshold", "below_threshold", "cannot_assess"]
@@ -21,9 +20,10 @@ ONE_OFF_IDS = (
 )
 WEAK_TEST = "A pass needs the acquaintance, and a company or the partner. Switch them on."
 _LEAST_PEOPLE = 20
-_FEW_VALUES, _WORDS_OF_FREE_TEXT = 20, 4.5
-_FEWEST_HOLDERS, _NEARLY_AN_ID = 5, 0.25
+_AMOUNTS_KNOWN = ("sightings", "seen_share", "history_share")
+_ERRORS_OF_KNOWLEDGE = ("sighting_m", "sighting_min", "error_m", "error_min")
 _STRONG = {"partner", "same_period", "other_period"}
+_RUN_ON_COUNTS = {"acquaintance", "partner", "same_period"}
 
 
 def standing(count: Count, threshold: float, population: int) -> Verdict:
@@ -63,44 +63,21 @@ def obstacles_in(scene: Scene, settings: RiskSettings) -> list[str]:
         )
     if has_one_off_ids(scene.original):
         obstacles.append(ONE_OFF_IDS)
-    obstacles += [
-        f"The earlier release {earlier.name} is of another kind, or has another kind of place, "
-        "so the two cannot be tested together."
-        for earlier in scene.earlier
-        if not (scene.guarantee or earlier.guarantee)
-        and (
-            earlier.method.kind != scene.method.kind
-            or (scene.method.kind == "traces" and not earlier.traces)
+    if scene.guarantee and not _RUN_ON_COUNTS & set(settings.attackers):
+        obstacles.append(WEAK_TEST)
+    if not scene.guarantee and "partner" not in settings.attackers and _knows_less(settings):
+        obstacles.append(
+            "Without the partner, a pass needs the other attackers to know at least as much as "
+            "they do by default. Switch the partner on."
         )
-    ]
-    return [*obstacles, *undone_minimums(scene), *_telling_columns(scene)]
+    return [*obstacles, *untested_earlier(scene), *undone_minimums(scene), *telling_columns(scene)]
 
 
-@kept_with_first
-def _telling_columns(scene: Scene) -> tuple[str, ...]:
-    """What such a column gives away depends on what it says, which no attack here can read."""
-    rows, found = scene.release.provenance.source_row, []
-    person = scene.population.person_of_id[scene.original.person[rows]]
-    for column in scene.channel.categories(scene.original) if len(rows) else ():
-        holders = people_in(column.codes[rows], person, len(column.labels))
-        words = np.array([len(label.split()) for label in column.labels])
-        is_banded = column.name in (scene.method.protections.bands or ())
-        if (
-            not is_banded
-            and (holders > 0).sum() > _FEW_VALUES
-            and np.mean(words[holders > 0]) >= _WORDS_OF_FREE_TEXT
-        ):
-            found.append(
-                f"The kept column {column.name!r} is free text, which can say anything. "
-                "Leave it out."
-            )
-        elif (holders[column.codes[rows]] < _FEWEST_HOLDERS).mean() > _NEARLY_AN_ID:
-            found.append(
-                f"The kept column {column.name!r} is nearly an id: many of its values belong to "
-                f"fewer than {_FEWEST_HOLDERS} people. Leave it out, put it in bands, or pool "
-                "its rare values."
-            )
-    return tuple(found)
+def _knows_less(settings: RiskSettings) -> bool:
+    given, usual = vars(settings), vars(RiskSettings())
+    return any(given[name] < usual[name] for name in _AMOUNTS_KNOWN) or any(
+        given[name] > usual[name] for name in _ERRORS_OF_KNOWLEDGE
+    )
 
 
 def is_strong_test(findings: Sequence[Finding]) -> bool:

@@ -95,3 +95,34 @@ def test_a_kept_column_makes_passing_traces_fail():
         for keep in ((), ("age", "region"))
     )
     assert bare.has_passed and kept.assessment.singling_out.exposed == 200
+
+
+@pytest.mark.parametrize("protection", [{"min_people": 10}, {"epsilon": 1}])
+@pytest.mark.parametrize(
+    ("column", "form", "holders"),
+    [("ref", "K{}", 60), ("customer_id", "{}", 60), ("contact", "a{}@example.org", 10)],
+)
+def test_an_id_cannot_pass_as_a_kept_column_of_a_file_with_no_id(
+    rides, column, form, holders, protection
+):
+    rows = rides.assign(**{column: [form.format(n % holders) for n in range(len(rides))]})
+    review = linkcore.assess(read(rows, column), release="totals", **protection)
+    assert not review.has_passed
+    if len(review.assessment.scene.release.publication):
+        assert "may be an id" in " ".join(review.assessment.obstacles)
+
+
+def test_a_birth_year_is_no_id(rides):
+    assert linkcore.assess(read(rides, "born"), release="totals", min_people=10).has_passed
+
+
+@pytest.mark.parametrize(
+    "values",
+    [["rang about her trips to the clinic"], ["ann@example.org"], ["Al", "Bo", "Cy", "Di", "Ed"]],
+)
+def test_a_column_that_names_just_a_few_cannot_pass(rides, values):
+    rider = np.arange(len(rides)) % 300
+    rows = rides.assign(user=rider, remark=[dict(enumerate(values)).get(n, "") for n in rider])
+    records, plan = linkcore.read(rows, keep=["remark"]), {"release": "totals", "threshold": 0.9}
+    assert "'remark'" in " ".join(linkcore.assess(records, **plan).assessment.obstacles)
+    assert not linkcore.assess(records, min_category=10, **plan).assessment.obstacles

@@ -78,3 +78,42 @@ def test_a_file_that_is_no_release_is_refused(month, tmp_path):
     (tmp_path / "other.csv").write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match="columns of a release"):
         linkcore.assess(linkcore.read(month), previous=tmp_path / "other.csv", **TOTALS)
+
+
+def test_no_guarantee_is_credited_to_a_release_without_its_note(month, tmp_path):
+    records = linkcore.read(month)
+    first = export(linkcore.assess(records, **TOTALS), tmp_path / "exact.csv")
+    (tmp_path / "exact.csv.note.txt").unlink()
+    together = linkcore.assess(records, previous=first, release="totals", cell_m=2000, epsilon=1)
+    assert not together.has_passed and "no note" in together.assessment.obstacles[0]
+    assert "are not covered" in guarantee_sentence(together.assessment)
+
+
+DAILY_TRIPS = {"release": "trips", "cell_m": 20_000, "period": "day"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        (TOTALS | {"bands": {"age": 40}}, {"bands": {"age": 41}}, "'age' differently"),
+        (TOTALS | {"window_min": 1440}, {"window_min": 1500}, "rounds times"),
+        (DAILY_TRIPS, {"period": "week", "cell_m": 5000}, "rounds times"),
+        (DAILY_TRIPS | {"sampled_share": 0.5}, {}, "random draw"),
+    ],
+)
+def test_rows_that_cannot_be_subtracted_are_no_proof_of_safety(month, tmp_path, old, new, why):
+    rows = month.assign(age=30 + pd.factorize(month.user)[0] % 20)
+    linkcore.write_release(
+        linkcore.assess(linkcore.read(rows[rows.time < "2024-02-08"], keep=["age"]), **old),
+        tmp_path / "old.csv",
+        even_if_failed=True,
+    )
+
+    def obstacles(first, last):
+        records = linkcore.read(rows[rows.time.between(first, last)], keep=["age"])
+        review = linkcore.assess(records, previous=tmp_path / "old.csv", **old | new)
+        return " ".join(review.assessment.obstacles)
+
+    assert why in obstacles("2024-02-05", "2024-02-08")
+    if "bands" not in old:
+        assert why not in obstacles("2024-02-13", "2024-02-15")

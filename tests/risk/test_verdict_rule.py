@@ -142,6 +142,12 @@ def test_no_pass_without_the_acquaintance_and_a_company_or_the_partner(run):
     assert "A pass needs" in " ".join(reasons(assessment))
 
 
+def test_attackers_who_know_next_to_nothing_cannot_stand_in_for_the_partner():
+    blind = {"sighting_m": 1e5, "sighting_min": 1e5, "error_m": 1e5, "seen_share": 0.01}
+    plan = Plan(RiskSettings(attackers=("acquaintance", "same_period"), **blind))
+    assert "Switch the partner on" in assess(lookalikes(), plan=plan).obstacles[0]
+
+
 def test_the_threshold_applies_to_the_people_released():
     records = commuters(200, 7, every_h=6)[0]
     late_us = (records.person == 0) * np.int64(5 * 24 * 3_600_000_000)

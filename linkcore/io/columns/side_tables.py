@@ -1,6 +1,7 @@
 """Tells tables of records from the notes and the lists of people or places that come with them."""
 
 from dataclasses import replace
+from typing import Any
 
 from linkcore.io.columns.names import role_of, squashed
 from linkcore.io.columns.people import PathNames
@@ -19,12 +20,11 @@ def without_side_tables(tables: list[RawTable], options: ReadOptions) -> list[Ra
     each. Neither kind can be the bulk of a source."""
     sides, read = set(), []
     anonymous = replace(options, no_id=True, user_col=None, id_is=None, keep=())
-    unnamed = replace(anonymous, **{f"{role}_col": None for role in COLUMN_ROLES})
     for table in largest if len(largest := one_of_each_layout(tables)) > 1 else ():
         try:
             read.append((table, choose_columns(table, anonymous, PathNames()).used))
         except ColumnError as error:
-            if isinstance(error, NoRecordsError) and not _has_plain_records(table, unnamed):
+            if isinstance(error, NoRecordsError) and not _has_plain_records(table, anonymous):
                 sides.add(table.layout)
     plain = [used for table, used in read if _is_plain(table, used)]
     for table, used in (pair for pair in read if plain and pair[1] not in plain):
@@ -58,8 +58,12 @@ def may_hold_records(table: RawTable) -> bool:
 
 
 def _has_plain_records(table: RawTable, options: ReadOptions) -> bool:
+    """Under any names, whichever the options give."""
+    unnamed: dict[str, Any] = {f"{role}_col": None for role in COLUMN_ROLES}
     try:
-        return _is_plain(table, choose_columns(table, options, PathNames()).used)
+        return _is_plain(
+            table, choose_columns(table, replace(options, **unnamed), PathNames()).used
+        )
     except ColumnError as error:
         return not isinstance(error, NoRecordsError) and may_hold_records(table)
 
