@@ -54,7 +54,8 @@ def interpret(previous: Previous, study: Study, present: Method) -> Earlier:
     kind = next((kind for column, kind in _KIND_OF_COLUMN.items() if column in table), None)
     if kind is None or (kind in ("totals", "flows") and not _has_counts(table)):
         raise InputError(
-            f"{previous.name} does not have the columns of a release that Linkcore exports."
+            f"{previous.name} does not have the columns of a release that Linkcore exports. "
+            "Give it as it was exported."
         )
     if previous.method:
         method = parse_plan(previous.method, f"The note of {previous.name}").method
@@ -75,9 +76,23 @@ def interpret(previous: Previous, study: Study, present: Method) -> Earlier:
 def _has_counts(table: pd.DataFrame) -> bool:
     numbers = [name for name in table.columns if name.endswith(("lat", "lon", "size_m"))]
     values = table[numbers].apply(pd.to_numeric, errors="coerce")
-    return "count" in table and bool(
-        table["count"].str.fullmatch(r"\d{1,15}").all() and values.notna().all(axis=None)
+    return (
+        "count" in table
+        and bool(table["count"].str.fullmatch(r"\d{1,15}").all())
+        and bool(np.isfinite(values.to_numpy(float)).all())
+        and ("period" not in table or _are_periods(table["period"]))
     )
+
+
+def _are_periods(labels: pd.Series) -> bool:
+    """A spreadsheet rewrites them, and they would then match no period of the present release."""
+    texts, period = np.asarray(labels.unique(), object), Period.of_label(labels.iloc[0], None)
+    try:
+        if period:
+            return bool((period.labels(period.stamps_of(texts)) == texts).all())
+        return bool(pd.to_datetime(texts, format="%Y-%m-%dT%H:%M:%SZ").notna().all())
+    except ValueError:
+        return False
 
 
 def _records(table: pd.DataFrame, study: Study, method: Method) -> Records | None:

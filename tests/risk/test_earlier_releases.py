@@ -117,3 +117,10 @@ def test_rows_that_cannot_be_subtracted_are_no_proof_of_safety(month, tmp_path, 
     assert why in obstacles("2024-02-05", "2024-02-08")
     if "bands" not in old:
         assert why not in obstacles("2024-02-13", "2024-02-15")
+
+
+@pytest.mark.parametrize("period", ["05/02/2024", "2024-13-45", ""])
+def test_an_export_whose_periods_were_rewritten_is_refused(month, tmp_path, period):
+    (tmp_path / "saved.csv").write_text(f"lat,lon,size_m,period,count\n1,1,1000,{period},12\n")
+    with pytest.raises(InputError, match="as it was exported"):
+        linkcore.assess(linkcore.read(month), previous=tmp_path / "saved.csv", **TOTALS)
