@@ -129,8 +129,9 @@ def check_read_as(wanted: ReadOptions, records: Records) -> None:
             and value != found[key]
             and not (is_moot or is_unknown)
         ):
+            given = list(value) if key == "keep" else quoted(value)
             raise SettingsError(
-                f"The plan has {key} = {quoted(value)}, but {records.name} was not read that way. "
+                f"The plan has {key} = {given}, but {records.name} was not read that way. "
                 "Read it with the plan: linkcore.read(path, plan=plan)."
             )
 

@@ -86,6 +86,8 @@ def _left_out(review: Review, publication: Publication) -> list[str]:
         )
     if isinstance(publication, Counts) and publication.guarantee:
         sentences.append("Quiet areas and periods, and counts that the noise hides, are left out.")
+    if review.plan.release == "trips" and review.study.a.trip_end is None:
+        sentences.append("Trips are the moves between stops; all other records are left out.")
     if review.study.zones:
         sentences.append("Whatever lay outside every zone is left out.")
     if (
@@ -114,9 +116,11 @@ def _margins(review: Review, publication: Publication) -> list[str]:
             "the others, so shares are more reliable than single counts.",
             publication.guarantee.sentence(review.study.a.noun(1)),
         ]
-    if publication.counts_people:
+    original = review.study.a
+    has_two_ends = original.trip_end is not None and not publication.figures.are_flows
+    if publication.counts_people and (original.has_ids or has_two_ends):
         sentences.append(
-            f"One {review.study.a.noun(1)} can count in several rows, so rows cannot be added up."
+            f"One {original.noun(1)} can count in several rows, so rows cannot be added up."
         )
     return ["The counts are exact."] * (
         not (publication.guarantee or channel.is_random)

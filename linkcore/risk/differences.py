@@ -89,9 +89,6 @@ def _misfit(scene: Scene, old: Earlier) -> str:
     is_of_trips = scene.method.kind == "trips"
     if not _place_columns(table) & _place_columns(old.table):
         return "has another kind of place"
-    for name in (name for name in scene.method.keep if name in old.table):
-        if not (set(table[name]) & set(old.table[name])) - {"", OTHER}:
-            return f"groups the values of {name!r} differently"
     has_times = [bool(chosen.period or chosen.window_min) for chosen in (one, other)]
     if (one.window_min != other.window_min and (is_of_trips or all(has_times))) or (
         is_of_trips and (one.period, one.cell_m) != (other.period, other.cell_m)
@@ -99,7 +96,17 @@ def _misfit(scene: Scene, old: Earlier) -> str:
         return "rounds times or places differently"
     if is_of_trips and any(_is_drawn(chosen) for chosen in (one, other)):
         return "may be another random draw of the same trips"
+    table = as_text(table)
+    for name in table.columns if is_of_trips else scene.method.keep:
+        if name in old.table and not _share_a_value(table[name], old.table[name]):
+            return f"groups the values of {name!r} differently"
     return ""
+
+
+def _share_a_value(ours: pd.Series, theirs: pd.Series) -> bool:
+    """Blanks and pooled values show nothing either way."""
+    one, other = (set(values.unique()) - {"", OTHER} for values in (ours, theirs))
+    return not (one and other) or not one.isdisjoint(other)
 
 
 def _place_columns(table: pd.DataFrame) -> set[str]:

@@ -45,3 +45,9 @@ def test_under_a_guarantee_the_only_dates_are_those_in_the_export(records):
 def test_cells_are_not_named_where_zones_replace_them(records, tmp_path):
     text = note(records, zones=boxes(tmp_path / "zones.geojson", all=(-179, -80, 179, 80)))
     assert "Totals of people: by zone." in text
+
+
+def test_the_note_is_true_of_the_kind_of_file(records):
+    assert "moves between stops" in note(records, release="trips", period="month")
+    assert "cannot be added up" in note(records)
+    assert "cannot be added up" not in note(linkcore.read(records.to_frame(), no_id=True))

@@ -124,3 +124,15 @@ def test_an_export_whose_periods_were_rewritten_is_refused(month, tmp_path, peri
     (tmp_path / "saved.csv").write_text(f"lat,lon,size_m,period,count\n1,1,1000,{period},12\n")
     with pytest.raises(InputError, match="as it was exported"):
         linkcore.assess(linkcore.read(month), previous=tmp_path / "saved.csv", **TOTALS)
+
+
+def test_trips_that_were_rounded_otherwise_are_noticed_without_their_note(month, tmp_path):
+    records = linkcore.read(month[month.time < "2024-02-08"])
+    linkcore.write_release(
+        linkcore.assess(records, **DAILY_TRIPS), tmp_path / "old.csv", even_if_failed=True
+    )
+    (tmp_path / "old.csv.note.txt").unlink()
+    for cell_m, is_noticed in (20_000, False), (5000, True):
+        plan = DAILY_TRIPS | {"cell_m": cell_m, "previous": tmp_path / "old.csv"}
+        obstacles = " ".join(linkcore.assess(records, **plan).assessment.obstacles)
+        assert ("'start_lat' differently" in obstacles) == is_noticed
