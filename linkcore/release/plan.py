@@ -17,6 +17,7 @@ from linkcore.core.errors import InputError, SettingsError
 from linkcore.core.units import quoted
 from linkcore.io.options import ID_KINDS, ReadOptions
 from linkcore.io.outputs import FilePath
+from linkcore.io.source import to_path
 from linkcore.records.table import Records
 from linkcore.release.context import Context, Need
 from linkcore.release.method import COUNTS, Method
@@ -88,7 +89,10 @@ class Plan:
 
 
 def as_read(records: Records) -> ReadOptions:
-    """The options that the records were read with, and the reader's own choices, for a plan."""
+    """The options that the records were read with, and the reader's own choices, for a plan.
+
+    A plan has one name for each column, so it gets none where a folder's files differ in theirs.
+    """
     if records.report is None:
         return ReadOptions(
             timezone=records.timezone, keep=tuple(column.name for column in records.kept)
@@ -96,7 +100,9 @@ def as_read(records: Records) -> ReadOptions:
     found: dict[str, Any] = {
         f"{role}_col": column
         for role, column in records.report.used.items()
-        if column in records.report.columns and (not role.endswith("place") or records.by_place)
+        if column in records.report.columns
+        and (not role.endswith("place") or records.by_place)
+        and "columns" not in records.report.guessed
     }
     chosen = ReadOptions(**records.report.options | found)
     return replace(chosen, day_first=records.report.day_first, towers=None)
@@ -123,8 +129,9 @@ def check_read_as(wanted: ReadOptions, records: Records) -> None:
             and value != found[key]
             and not (is_moot or is_unknown)
         ):
+            given = list(value) if key == "keep" else quoted(value)
             raise SettingsError(
-                f"The plan has {key} = {quoted(value)}, but {records.name} was not read that way. "
+                f"The plan has {key} = {given}, but {records.name} was not read that way. "
                 "Read it with the plan: linkcore.read(path, plan=plan)."
             )
 
@@ -168,7 +175,7 @@ def plan_of(plan: "Plan | FilePath | None") -> Plan:
 
 def read_plan(path: FilePath) -> Plan:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with to_path(path).open("rb") as file:
             return parse_plan(file.read(_LARGEST_BYTES + 1), Path(path).name)
     except OSError as error:
         raise InputError(f"The plan {path} cannot be opened: {error.strerror}.") from None

@@ -174,3 +174,46 @@ def test_the_summary_names_earlier_releases_and_a_need_that_is_not_met(capsys):
     assert "The attackers also held: may.csv." in summary
     for text in summary, Path("r.html").read_text("utf-8"):
         assert "The recipient needs the date and hour" in text
+
+
+TOTALS = "format = 2\nrelease = 'totals'\n[protections]\ncell_m = 5000\nmin_people = 10\n"
+
+
+def test_a_plan_never_skips_a_file_whose_columns_have_other_names(frame, capsys):
+    Path("months").mkdir()
+    frame[200:].to_csv("months/1.csv", index=False)
+    frame[:200].rename(columns={"time": "timestamp"}).to_csv("months/2.csv", index=False)
+    Path("totals.toml").write_text(TOTALS)
+    command = ["assess", "months", "--no-report", "--plan"]
+    assert main([*command, "totals.toml", "--save-plan", "saved.toml"]) == 0
+    assert len(linkcore.read("months", plan="saved.toml")) == len(linkcore.read("data.csv"))
+    Path("named.toml").write_text(f"{TOTALS}[columns]\ntime = 'time'\n")
+    assert main([*command, "named.toml"]) == 2
+    assert "2.csv has no column 'time'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["a" * 300, "~nobody-at-all/a", "a\0"], ids=["long", "~", "null"])
+@pytest.mark.parametrize("flag", ["--export", "--report", "--zones", "--previous"])
+def test_a_path_that_cannot_be_is_bad_input(assess, flag, name):
+    assert assess(flag, name, plan=TOTALS)[0] == 2
+
+
+def test_a_plan_is_not_saved_under_the_name_of_a_compressed_file(assess):
+    assert assess("--save-plan", "saved.toml.gz", plan=TOTALS)[0] == 2
+
+
+@pytest.mark.parametrize("name", ["old.parquet.gz", "OLD.TSV.XZ", "old.csv.bz2"])
+def test_any_export_serves_as_an_earlier_release_and_keeps_its_note(assess, name):
+    plan = f"threshold = 0.25\n{TOTALS}"
+    assert assess("--export", name, "--no-report", plan=plan)[0] == 0
+    assert assess("--previous", name, "--check", "--no-report", plan=plan)[0] == 0
+    status, error = assess("--previous", name, "--report", f"{name}.note.txt", plan=plan)
+    assert status == 2 and "input files" in error
+
+
+@pytest.mark.parametrize(
+    ("planned", "flags", "unit"),
+    [("user = 'user'", ["--no-id"], "records"), ("no_id = true", ["--user-col", "user"], "people")],
+)
+def test_a_flag_overrides_what_the_plan_says_of_ids(assess, planned, flags, unit):
+    assert assess(*flags, "--no-report", plan=f"{TOTALS}[columns]\n{planned}\n")[1]["unit"] == unit
