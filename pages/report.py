@@ -47,7 +47,7 @@ with progress, friendly_errors():
             is_useful=review.usefulness.is_worth_releasing,
             unmet_need=unmet_need(plan, review.assessment.scene),
         )
-        facts({"Release": plan.method.describe(bench.study.a.unit)})
+        facts({"Release": plan.method.describe(bench.study.a.unit, bool(bench.study.zones))})
     with release.container():
         handover.export_card(review)
     with report.container():

@@ -6,6 +6,7 @@ from linkcore.core.geometry import DEGREE_M
 from linkcore.records.build import build_records
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US, SECOND_US
+from linkcore.records.time.local_time import find_local_clock
 from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
 from linkcore.release.settings import RiskSettings
@@ -61,3 +62,8 @@ def share_exposed(attacker, records, second=None, truth=None, risk=None, **prote
     """By the likelihood attack alone, on one draw."""
     plan = Plan(risk or RiskSettings(), Protections(**protections))
     return Workbench(Study(records, second, truth)).glance(attacker, plan).count.share
+
+
+def local_hours(records):
+    """The local hour of each record, from 0 up to 24."""
+    return find_local_clock(records)(records) / HOUR_US % 24

@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
     with on_cluster(args.scheduler):
         review = review_release(study, plan, find_mildest=args.find_mildest)
     if review.search:
-        print_notices([describe_search(review.search, study.a.unit)])
+        print_notices([describe_search(review.search, study)])
     written = _outputs(args, review)
     hand_over(review, **written, inputs=inputs)
     if "export" in written and not is_stream(Path(args.export)):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from linkcore.records.table import Records
+from linkcore.records.table import DAY_US, HOUR_US, Records
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.differences import undone_minimums, untested_earlier
@@ -18,8 +18,13 @@ ONE_OFF_IDS = (
     "Nearly every row has an id of its own, so the file does not show which records belong to one "
     "person. Check the id column, and assess the file with lasting ids."
 )
+_DAILY_IDS = (
+    "Hardly any id lasts longer than a day, so one person may have many ids and seem to be a "
+    "crowd. Assess the file with lasting ids. If there are none, read it as a file with no id."
+)
 WEAK_TEST = "A pass needs the acquaintance, and a company or the partner. Switch them on."
 _LEAST_PEOPLE = 20
+_LEAST_DAYS, _NEARLY_ALL_IDS = 4, 0.99
 _AMOUNTS_KNOWN = ("sightings", "seen_share", "history_share")
 _ERRORS_OF_KNOWLEDGE = ("sighting_m", "sighting_min", "error_m", "error_min")
 _STRONG = {"partner", "same_period", "other_period"}
@@ -63,6 +68,8 @@ def obstacles_in(scene: Scene, settings: RiskSettings) -> list[str]:
         )
     if has_one_off_ids(scene.original):
         obstacles.append(ONE_OFF_IDS)
+    elif _has_daily_ids(scene.original):
+        obstacles.append(_DAILY_IDS)
     if scene.guarantee and not _RUN_ON_COUNTS & set(settings.attackers):
         obstacles.append(WEAK_TEST)
     if not scene.guarantee and "partner" not in settings.attackers and _knows_less(settings):
@@ -88,3 +95,11 @@ def is_strong_test(findings: Sequence[Finding]) -> bool:
 def has_one_off_ids(records: Records) -> bool:
     rows = len(records) / (1 if records.trip_end is None else 2)
     return records.has_ids and records.people > 0.9 * rows
+
+
+def _has_daily_ids(records: Records) -> bool:
+    """Whether ids seem to be renewed every day or every journey."""
+    if not records.has_ids or records.days < _LEAST_DAYS or len(records) < 3 * records.people:
+        return False
+    life_us = records.time_us[records.starts[1:] - 1] - records.time_us[records.starts[:-1]]
+    return bool((life_us <= DAY_US + HOUR_US).mean() >= _NEARLY_ALL_IDS)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from crowds import local_hours
 from scipy import stats
 
 import linkcore
@@ -12,7 +13,6 @@ from linkcore.core.errors import SettingsError
 from linkcore.core.geometry import cell_keys, distance_m
 from linkcore.records.study import Study
 from linkcore.records.table import DAY_US, HOUR_US
-from linkcore.records.time.local_time import local_hours
 from linkcore.release.method import Method
 from linkcore.release.plan import Plan
 from linkcore.release.protections import PROTECTIONS, Protections

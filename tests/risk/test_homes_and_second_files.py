@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from crowds import at_places, commuters
+from crowds import at_places, commuters, local_hours
 
 import linkcore
 from linkcore.attack.traces.homes import find_addresses
 from linkcore.core.errors import InputError
 from linkcore.core.geometry import distance_m
 from linkcore.records.table import DAY_US, HOUR_US
-from linkcore.records.time.local_time import find_local_clock, local_hours
+from linkcore.records.time.local_time import find_local_clock
 from linkcore.release.plan import Plan
 from linkcore.release.settings import RiskSettings
 from linkcore.risk.simulated import simulate_second_file

@@ -37,6 +37,6 @@ def test_if_the_kind_cannot_pass_others_are_offered_but_never_given():
 
 
 def test_with_too_few_people_nothing_passes_and_the_reason_is_given():
-    search = linkcore.assess(town(12, seed=1), find_mildest=True).search
-    assert search.pick is None
-    assert "too few people" in describe_search(search)
+    review = linkcore.assess(town(12, seed=1), find_mildest=True)
+    assert review.search.pick is None
+    assert "too few people" in describe_search(review.search, review.study)

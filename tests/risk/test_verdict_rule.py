@@ -169,6 +169,29 @@ def test_one_person_under_two_ids_does_not_hide_behind_themselves(kept):
     assert assessment.singling_out.share > 0.9
 
 
+@pytest.mark.parametrize(("late_s", "north"), [(1, 0), (-20, 0.00005)])
+def test_nor_does_one_whose_two_ids_were_recorded_a_little_apart(late_s, north):
+    frame = commuters(100, 7, every_h=4)[0].to_frame().astype({"user": str})
+    later = frame.time + pd.Timedelta(seconds=late_s)
+    copy = frame.assign(user="copy of " + frame.user, time=later, lat=frame.lat + north)
+    assessment = assess(linkcore.read(pd.concat([frame, copy])), cell_m=500, window_min=1440)
+    assert assessment.verdict == "above_threshold"
+    assert 100 <= assessment.people <= 105
+
+
+def test_ids_that_change_every_day_do_not_make_one_person_a_crowd():
+    frame = commuters(30, 20, every_h=4)[0].to_frame().astype({"user": str})
+    daily = linkcore.read(frame.assign(user=frame.user + frame.time.dt.strftime(" on day %j")))
+    assessment = linkcore.assess(daily, release="totals", cell_m=100, epsilon=1).assessment
+    assert assessment.verdict == "cannot_assess"
+    assert "longer than a day" in " ".join(assessment.obstacles)
+
+
+def test_the_widest_cells_can_be_assessed_with_rotation():
+    records = commuters(30, 3, every_h=4)[0]
+    assert assess(records, cell_m=2e7, noise_m=300, rotation_days=1).people_released == 30
+
+
 def test_the_same_seed_gives_the_same_figures_from_several_draws():
     records, plan = (
         linkcore.simulate_town(300, days=7, seed=2).a,

@@ -105,7 +105,7 @@ def _log_ratios(visits: csr_array, crowd: Floats) -> csr_array:
 def _visits(records: Records, blur_m: float) -> csr_array:
     """Records by place, at a fine and a coarser scale, the second split by time of day."""
     fine, coarse = (
-        places_of(records, size_m) for size_m in (max(50, blur_m), max(500, 1.5 * blur_m))
+        places_of(records, size_m) for size_m in (max(50, blur_m), np.clip(1.5 * blur_m, 500, 2e7))
     )
     when_and_where = coarse * 3 + records.time_us // (8 * HOUR_US) % 3
     parts = [

@@ -23,11 +23,6 @@ _MOVE_DEG = 0.003
 _SAMPLE_ROWS = 1_000_000
 
 
-def local_hours(records: Records) -> Floats:
-    """The local hour of each record, from 0 up to 24."""
-    return find_local_clock(records)(records) / HOUR_US % 24
-
-
 @kept_with_first
 def find_local_clock(records: Records) -> LocalClock:
     """Use the zone that the user named, or else solar time, or else a shift of whole hours.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from linkcore.records.study import Study
 from linkcore.release.method import Method
 from linkcore.release.plan import Plan
 from linkcore.release.protections import Protections
@@ -84,9 +85,12 @@ def _search_ladders(trials: Trials) -> Trial | None:
     return best
 
 
-def describe_search(search: Search, unit: str = "people", with_others: bool = True) -> str:
+def describe_search(search: Search, study: Study, with_others: bool = True) -> str:
+    def described(trial: Trial) -> str:
+        return trial.method.describe(study.a.unit, bool(study.zones))
+
     sentences = [
-        f"This is the most useful release found that passes. {search.pick.method.describe(unit)}."
+        f"This is the most useful release found that passes. {described(search.pick)}."
         if search.pick
         else f"No release of {search.plan.release} passes and is still of use.",
         *search.obstacles,
@@ -97,7 +101,7 @@ def describe_search(search: Search, unit: str = "people", with_others: bool = Tr
             if search.pick
             else "These other kinds do pass:"
         )
-        sentences += [f"{trial.method.describe(unit)}." for trial in search.others if with_others]
+        sentences += [f"{described(trial)}." for trial in search.others if with_others]
     elif not (search.pick or search.obstacles):
         sentences.append(
             "Ask for coarser places or times, or let analysts work on the file under your control."

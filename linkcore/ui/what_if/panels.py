@@ -62,7 +62,7 @@ def search_for(desk: Desk, plan: Plan) -> Search | None:
 
 
 def search_result(desk: Desk, search: Search, plan: Plan) -> None:
-    text = describe_search(search, desk.bench.study.a.unit, with_others=False)
+    text = describe_search(search, desk.bench.study, with_others=False)
     if not search.pick:
         if undated := _WITHOUT_DATES.get(plan.need.period or ""):
             text += f" If the recipient can do without dates, search by “{undated}”."
@@ -129,7 +129,7 @@ def _column(desk: Desk, plan: Plan) -> dict[str, str]:
     }
     costs = describe_usefulness(desk.bench.usefulness(plan), unit)
     return {
-        "Release": plan.method.describe(unit),
+        "Release": plan.method.describe(unit, bool(desk.bench.study.zones)),
         "Verdict": VERDICT_LABELS[assessment.verdict],
         **risks,
         **{name: value for name, value in costs.items() if name.endswith(("error", "lost"))},
