@@ -17,6 +17,7 @@ from linkcore.core.runs import distinct, starts_of
 from linkcore.records.space.areas import Coverage
 from linkcore.records.table import MINUTE_US, Records
 
+WIDEST_CELL_M = 2e7
 DEFAULT_CELL_M = 500.0
 DEFAULT_WINDOW_MIN = 60.0
 
@@ -40,8 +41,8 @@ class Resolution:
 
 
 def check_cell_size(cell_m: float) -> None:
-    if not 1 <= cell_m <= 2e7:
-        raise SettingsError("The cell size must be from 1 to 20,000,000 metres.")
+    if not 1 <= cell_m <= WIDEST_CELL_M:
+        raise SettingsError(f"The cell size must be from 1 to {WIDEST_CELL_M:,.0f} metres.")
 
 
 @dataclass(frozen=True, eq=False)

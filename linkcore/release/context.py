@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from linkcore.core.errors import SettingsError
 from linkcore.core.units import quoted
+from linkcore.records.binning import WIDEST_CELL_M
 from linkcore.records.time.calendars import PERIODS
 from linkcore.release.protections.protection import Limits
 
@@ -24,7 +25,7 @@ class Need:
 
     def __post_init__(self) -> None:
         if self.cell_m is not None:
-            object.__setattr__(self, "cell_m", Limits(1, 2e7)("cell_m", self.cell_m))
+            object.__setattr__(self, "cell_m", Limits(1, WIDEST_CELL_M)("cell_m", self.cell_m))
         if self.period not in (None, "all", *PERIODS):
             raise SettingsError(
                 f"period must be one of all, {', '.join(PERIODS)}, not {quoted(self.period)}."

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkcore.records.table import DAY_US, HOUR_US, Records
 from linkcore.release.settings import RiskSettings
+from linkcore.risk.counted.examiner import GUARANTEED
 from linkcore.risk.counts import Count, Finding
 from linkcore.risk.differences import undone_minimums, untested_earlier
 from linkcore.risk.kept_columns import telling_columns
@@ -28,7 +29,6 @@ _LEAST_DAYS, _NEARLY_ALL_IDS = 4, 0.99
 _AMOUNTS_KNOWN = ("sightings", "seen_share", "history_share")
 _ERRORS_OF_KNOWLEDGE = ("sighting_m", "sighting_min", "error_m", "error_min")
 _STRONG = {"partner", "same_period", "other_period"}
-_RUN_ON_COUNTS = {"acquaintance", "partner", "same_period"}
 
 
 def standing(count: Count, threshold: float, population: int) -> Verdict:
@@ -70,7 +70,7 @@ def obstacles_in(scene: Scene, settings: RiskSettings) -> list[str]:
         obstacles.append(ONE_OFF_IDS)
     elif _has_daily_ids(scene.original):
         obstacles.append(_DAILY_IDS)
-    if scene.guarantee and not _RUN_ON_COUNTS & set(settings.attackers):
+    if scene.guarantee and not GUARANTEED.attackers.keys() & set(settings.attackers):
         obstacles.append(WEAK_TEST)
     if not scene.guarantee and "partner" not in settings.attackers and _knows_less(settings):
         obstacles.append(

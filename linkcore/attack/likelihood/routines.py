@@ -15,6 +15,7 @@ from linkcore.attack.likelihood.trees import count_visits
 from linkcore.core.arrays import Ints, grouping
 from linkcore.records.binning import number_pairs
 from linkcore.records.table import HOUR_US
+from linkcore.records.time.local_time import is_weekend
 from linkcore.release.publication import Traces
 
 _COARSEST_US = 6 * HOUR_US
@@ -53,7 +54,7 @@ def _hour_trees(traces: Traces, known: Auxiliary, places: Transitions) -> Iterat
         return Tree(shown, seen, grouping(same), same, [parent], weight, doubt=1)
 
     hours = files[0].time_us // HOUR_US, channel.stamp(files[1].time_us) // HOUR_US
-    slots = [hour % 24 // 2 + 12 * ((hour // 24 + 3) % 7 >= 5) for hour in hours]
+    slots = [hour % 24 // 2 + 12 * is_weekend(hour // 24) for hour in hours]
     yield tree(slots, np.zeros(24, int), 1.0)
     if not channel.displacement_m:
         spots = places.spot, places.likeliest[places.source]

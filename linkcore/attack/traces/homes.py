@@ -10,6 +10,7 @@ from linkcore.core.geometry import DEGREE_M, cell_keys
 from linkcore.core.runs import opens_run
 from linkcore.records.binning import coordinates
 from linkcore.records.table import DAY_US, HOUR_US, Records
+from linkcore.records.time.local_time import is_weekend
 
 _HOUR = np.arange(24)
 IS_NIGHT = (_HOUR >= 22) | (_HOUR < 6)
@@ -89,7 +90,7 @@ def find_addresses(
     at_home = at_work = 1 / np.bincount(run)[run]
     if slot_us <= 8 * HOUR_US:
         hour = (local_us + slot_us // 2) // HOUR_US % 24
-        is_weekday = (local_us // DAY_US + 3) % 7 < 5
+        is_weekday = ~is_weekend(local_us // DAY_US)
         at_work = at_work * np.where(IS_OFFICE_HOUR[hour] & is_weekday, 1, _OFF_DUTY_WEIGHT)
         at_home = at_home * _HOME_WEIGHT[hour]
     home = densest(records.person, records.people, lat, lon, at_home, spread_m)

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array, csr_array, diags_array, hstack
 from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.linkage.engine.blocking import affordable, best_columns
-from linkcore.records.binning import count_matrix, places_of
+from linkcore.records.binning import WIDEST_CELL_M, count_matrix, places_of
 from linkcore.records.build import regroup
 from linkcore.records.table import HOUR_US, Records
 from linkcore.release.publication import Traces
@@ -105,7 +105,8 @@ def _log_ratios(visits: csr_array, crowd: Floats) -> csr_array:
 def _visits(records: Records, blur_m: float) -> csr_array:
     """Records by place, at a fine and a coarser scale, the second split by time of day."""
     fine, coarse = (
-        places_of(records, size_m) for size_m in (max(50, blur_m), np.clip(1.5 * blur_m, 500, 2e7))
+        places_of(records, size_m)
+        for size_m in (max(50, blur_m), np.clip(1.5 * blur_m, 500, WIDEST_CELL_M))
     )
     when_and_where = coarse * 3 + records.time_us // (8 * HOUR_US) % 3
     parts = [

@@ -9,6 +9,7 @@ from linkcore.core.parallel import map_blocks
 from linkcore.linkage.combined import evidence
 from linkcore.linkage.combined.distances import SCALE_NAMES, nearness
 from linkcore.linkage.combined.traces import TracePair, Traces, by_person
+from linkcore.records.time.local_time import is_weekend
 
 _SUMMARY_SCALES = (1, 3, 5)
 _SUMMARY = [
@@ -68,8 +69,7 @@ class FileSummary:
                 columns.append(np.add.reduceat(places.share * value, places.starts[:-1]))
 
         day, hour = np.divmod(np.floor(events.hour).astype(np.int64), 24)
-        is_weekend = (day + 3) % 7 >= 5  # 1 January 1970 was a Thursday
-        shares = by_person(events.starts, hour + 24 * is_weekend, events.weight, 48)
+        shares = by_person(events.starts, hour + 24 * is_weekend(day), events.weight, 48)
         shares = (shares.toarray() / shares.sum(axis=1)[:, None]).astype(np.float32)
         daily = shares[:, :24] + shares[:, 24:]
         hours = np.sum([np.roll(daily, h, axis=1) * (1 - abs(h) / 3) for h in range(-2, 3)], axis=0)

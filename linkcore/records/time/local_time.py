@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from linkcore.core.arrays import Floats, Ints
+from linkcore.core.arrays import Flags, Floats, Ints
 from linkcore.core.cache import kept_with_first
 from linkcore.records.table import HOUR_US, Records
 
@@ -100,3 +100,12 @@ def wall_clock(zone: str | None, time_us: Ints) -> Ints:
         return time_us
     times = pd.DatetimeIndex(time_us.view("datetime64[us]"), tz="UTC")
     return times.tz_convert(zone).tz_localize(None).to_numpy().view(np.int64)
+
+
+def is_weekend(day: Ints) -> Flags:
+    """Of days counted from 1 January 1970, which was a Thursday.
+
+    >>> is_weekend(np.arange(5)).tolist()
+    [False, False, True, True, False]
+    """
+    return (day + 3) % 7 >= 5

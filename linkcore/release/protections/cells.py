@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkcore.core.units import length_label
+from linkcore.records.binning import WIDEST_CELL_M
 from linkcore.records.space.areas import Grid
 from linkcore.records.space.zoning import Squares
 from linkcore.release.channel import Areas
@@ -29,7 +30,7 @@ def snap_to_areas(draft: Draft, areas: Areas) -> Draft:
 PROTECTION = Protection(
     "cell_m",
     snap_to_cells,
-    Limits(1, 2e7),
+    Limits(1, WIDEST_CELL_M),
     "Cell size",
     length_label,
     "cells of {}",
